@@ -1,0 +1,16 @@
+"""The error that users are meant to see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A table or a setting cannot be used. The message names the cause."""
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> str:
+    """Say that `name` is not a known `what`, and suggest the nearest one."""
+    by_folded = {option.casefold(): option for option in known}
+    nearest = get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0.5)
+    hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+    return f"Unknown {what} {name!r}.{hint}"

@@ -1,0 +1,27 @@
+"""The one model behind YAML, flags, keywords and the Dagster component."""
+
+from synth_pipeline.settings.evaluation import (
+    ROLES,
+    Compute,
+    Device,
+    Family,
+    Kind,
+    Role,
+    Sessions,
+    Settings,
+    Triggers,
+)
+from synth_pipeline.settings.table import TableSettings
+
+__all__ = [
+    "ROLES",
+    "Compute",
+    "Device",
+    "Family",
+    "Kind",
+    "Role",
+    "Sessions",
+    "Settings",
+    "TableSettings",
+    "Triggers",
+]

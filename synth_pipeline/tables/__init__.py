@@ -1,0 +1,1 @@
+"""Read tables, infer kinds from the source, cast the others to them."""
