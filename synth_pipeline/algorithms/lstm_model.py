@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.optim.adam import adam
+from torch.optim.adamw import adamw
 
 HIDDEN = 48
 INPUT_LIMIT = 10.0  # inputs are scaled, so beyond this an outlier would only saturate the gates
@@ -177,7 +177,7 @@ class Optimiser:
     def step(self, loss: Tensor, rate: float) -> None:
         gradients = list(torch.autograd.grad(loss, self.weights))
         with torch.no_grad():
-            adam(
+            adamw(
                 self.weights,
                 gradients,
                 self.means,
