@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from synth_pipeline.algorithms.witness_complex import Simplices, witness_complex
+from synth_pipeline.algorithms.witness_pruning import prune
 from synth_pipeline.errors import InputError
 from synth_pipeline.parallel import thread_map
 
@@ -105,7 +106,7 @@ def _witnesses(cloud: np.ndarray) -> np.ndarray:
 
 def _draw(witnesses: np.ndarray, landmarks: np.ndarray, gamma: float) -> np.ndarray:
     alpha, edges, triangles = witness_complex(witnesses, landmarks, float(gamma))
-    holes = _holes(len(landmarks), edges, triangles)
+    holes = _holes(len(landmarks), *prune(len(landmarks), edges, triangles))
     if not len(holes):
         return np.eye(1, HOLE_COUNTS)[0]
     times = np.minimum(holes / alpha, 1).ravel()
