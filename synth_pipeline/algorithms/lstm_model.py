@@ -10,29 +10,32 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
 from torch.optim.adamw import adamw
 
-HIDDEN = 48
+HIDDEN = 32
 INPUT_LIMIT = 10.0  # inputs are scaled, so beyond this an outlier would only saturate the gates
 
-SESSION_WINDOW = 128  # rows
-STEP_WINDOW = 48  # rows that a per-step window predicts
-STEP_CONTEXT = 16  # earlier rows that it reads first
+SESSION_WINDOW = 128  # most rows in a window, for a label per session
+STEP_WINDOW = 48  # rows that a window predicts, for a label per step
+STEP_CONTEXT = 16  # earlier rows that such a window reads first
 
-BATCH_ROWS = 1024
-BATCH_WINDOWS = (16, 128)  # least and most
-PREDICTION_ROWS = 8192
-PREDICTION_SESSIONS = 16_384
+UPDATE_ROWS = 600  # rows that one update of the weights aims for
+UPDATE_WINDOWS = (16, 128)  # its least and most windows
+BATCH_ROWS = 8192  # most rows in one pass through the network, padding included
+PASS_ROWS = 600  # the overhead of a pass, in rows
+BLOCK_SESSIONS = 16_384  # sessions whose scores are in memory at once
 
 LEARNING_RATE = 0.02
-WEIGHT_DECAY = 0.05
+WEIGHT_DECAY = 0.2
 SMOOTHING = 0.1
 HOLD_BACK_EVERY = 7
-HELD_BACK_BATCHES = 8
-ROUND_STEPS = 20
+CHECKED_UPDATES = 8  # the held-back loss reads at most as much as this many updates
+ROUND_UPDATES = 20  # between checks of the held-back loss
 MAX_ROUNDS = 30
-PATIENCE = 10  # rounds
-FINAL_STEPS = 40
+PLATEAU_PATIENCE = 10  # rounds
+FITTED_PATIENCE = 2
+FINAL_UPDATES = 40
 
 _THREAD_SETTING = threading.Lock()
 
@@ -70,8 +73,11 @@ class Windows:
         """Batches of bounded size that need little padding."""
         chosen = chosen[np.argsort(-self.length[chosen], kind="stable")]
         while len(chosen):
-            batch, chosen = np.split(chosen, [PREDICTION_ROWS // self.length[chosen[0]]])
-            yield batch
+            length = self.length[chosen[: BATCH_ROWS // self.length[chosen[0]]]]
+            saved = (length[0] - length) * np.arange(len(length), 0, -1)  # by a cut before each
+            count = saved.argmax() if saved.max() > PASS_ROWS else len(length)
+            yield chosen[:count]
+            chosen = chosen[count:]
 
 
 class Examples(Windows):
@@ -130,10 +136,15 @@ class Network(nn.Module):
         self.lstm = nn.LSTM(features, HIDDEN, device="meta")
         self.head = nn.Linear(HIDDEN * (1 if per_step else 2), classes, device="meta")
         weights = {
-            name: torch.tensor(rng.uniform(-1, 1, p.shape) / HIDDEN**0.5, dtype=torch.float32)
-            for name, p in self.named_parameters()
+            name: rng.uniform(-1, 1, p.shape) / HIDDEN**0.5 for name, p in self.named_parameters()
         }
-        self.load_state_dict(weights, assign=True)
+        weights["lstm.weight_ih_l0"] *= 0.5 * (HIDDEN / features) ** 0.5
+        # Units start with memories of 2 to 20 steps, which shortens the initial plateau.
+        input_gate, forget_gate, _, _ = weights["lstm.bias_ih_l0"].reshape(4, HIDDEN)
+        input_gate -= np.linspace(0, 3, HIDDEN)
+        forget_gate += np.linspace(0, 3, HIDDEN)
+        tensors = {name: torch.from_numpy(array).float() for name, array in weights.items()}
+        self.load_state_dict(tensors, assign=True)
 
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.head.weight.device)
@@ -141,28 +152,37 @@ class Network(nn.Module):
     def forward(self, windows: Windows, chosen: np.ndarray) -> tuple[Tensor, np.ndarray]:
         """Logits, and the row (per step) or else the session that each is for."""
         rows, own = windows.pad(chosen)
-        inputs = self.tensor(windows.values[rows]).float().clamp_(-INPUT_LIMIT, INPUT_LIMIT)
+        inputs = self.tensor(windows.values[rows]).float().clamp(-INPUT_LIMIT, INPUT_LIMIT)
         states = self.lstm(inputs)[0]
         if windows.per_step:
             kept = states.flatten(0, 1).index_select(0, self.tensor(np.flatnonzero(own)))
             return self.head(kept), rows[own]
         mask = self.tensor(own).float()[..., None]
-        states = states * mask
-        pooled = torch.cat([states.sum(0) / mask.sum(0), states.max(0).values], 1)
-        return self.head(pooled), windows.session[chosen]
+        mean = (states * mask).sum(0) / mask.sum(0)
+        peak = (states + 2 * (mask - 1)).max(0).values  # states lie within ±1, so padding loses
+        return self.head(torch.cat([mean, peak], 1)), windows.session[chosen]
 
 
-def _loss(network: Network, examples: Examples, chosen: np.ndarray) -> Tensor:
-    """The summed loss of windows that were drawn by mass, so that each counts once."""
-    logits, index = network(examples, chosen)
-    targets = network.tensor(examples.target[index])
-    losses = nn.functional.cross_entropy(
-        logits, targets, reduction="none", label_smoothing=SMOOTHING
-    )
-    if not examples.per_step:
-        return losses.sum()
-    mass = examples.mass[np.searchsorted(examples.stop, index, side="right")]
-    return losses @ network.tensor(examples.weight[index] / mass.astype(np.float32))
+def _loss(network: Network, examples: Examples, drawn: np.ndarray) -> Tensor:
+    """The mean loss of windows that were drawn by mass, so that each counts once."""
+    losses = []
+    for batch in examples.by_length(drawn):
+        logits, index = network(examples, batch)
+        targets = network.tensor(examples.target[index])
+        loss = cross_entropy(logits, targets, reduction="none", label_smoothing=SMOOTHING)
+        if examples.per_step:
+            mass = examples.mass[np.searchsorted(examples.stop, index, side="right")]
+            loss = loss * network.tensor(examples.weight[index] / mass).float()
+        losses.append(loss)
+    return torch.cat(losses).sum() / len(drawn)
+
+
+def _loss_range(classes: int) -> tuple[float, float]:
+    """The smoothed loss of a perfect model, and how far above it that of a guess is."""
+    target = np.full(classes, SMOOTHING / classes)
+    target[0] += 1 - SMOOTHING
+    perfect = -target @ np.log(target)
+    return perfect, np.log(classes) - perfect
 
 
 class Optimiser:
@@ -201,38 +221,37 @@ def fit(examples: Examples, seed: int, device: str) -> Network:
     classes = len(examples.classes)
     network = Network(examples.values.shape[1], classes, examples.per_step, rng).to(device)
     optimiser = Optimiser(network)
-    size = int(np.clip(BATCH_ROWS // examples.length.max(), *BATCH_WINDOWS))
+    length = np.average(examples.length, weights=examples.mass)
+    size = int(np.clip(UPDATE_ROWS / length, *UPDATE_WINDOWS))
     kept, held = examples.split(rng)
-    checked = examples.draw(held, min(HELD_BACK_BATCHES * size, 2 * len(held)), rng)
+    checked = examples.draw(held, min(CHECKED_UPDATES * size, 2 * len(held)), rng)
 
     def train(batches: np.ndarray, rates: np.ndarray) -> float:
         total = 0.0
         for batch, rate in zip(batches, rates, strict=True):
-            loss = _loss(network, examples, batch) / size
+            loss = _loss(network, examples, batch)
             optimiser.step(loss, float(rate))
             total += loss.item()
         return total / len(batches)
 
-    smoothed = np.full(classes, SMOOTHING / classes)
-    smoothed[0] += 1 - SMOOTHING
-    floor = -smoothed @ np.log(smoothed)
-    span = np.log(classes) - floor
+    perfect, span = _loss_range(classes)
     best, best_weights, waited = np.inf, {}, 0
-    rounds = examples.draw(kept, MAX_ROUNDS * ROUND_STEPS * size, rng)
-    for batches in rounds.reshape(MAX_ROUNDS, ROUND_STEPS, size):
-        trained = train(batches, np.full(ROUND_STEPS, LEARNING_RATE))
+    rounds = examples.draw(kept, MAX_ROUNDS * ROUND_UPDATES * size, rng)
+    for batches in rounds.reshape(MAX_ROUNDS, ROUND_UPDATES, size):
+        trained = train(batches, np.full(ROUND_UPDATES, LEARNING_RATE))
         with torch.no_grad():
-            loss = sum(_loss(network, examples, b).item() for b in examples.by_length(checked))
-        loss /= len(checked)
+            loss = _loss(network, examples, checked).item()
         waited = 0 if loss < best - 0.01 * span else waited + 1
         if loss < best:
             best, best_weights = loss, {k: v.clone() for k, v in network.state_dict().items()}
         # A plateau gets long patience, unless the training data has nothing left to teach.
-        if waited >= (2 if trained < floor + 0.1 * span else PATIENCE):
+        if waited >= (FITTED_PATIENCE if trained < perfect + 0.1 * span else PLATEAU_PATIENCE):
             break
     network.load_state_dict(best_weights)
-    final = examples.draw(np.flatnonzero(examples.mass), FINAL_STEPS * size, rng)
-    train(final.reshape(FINAL_STEPS, size), np.linspace(LEARNING_RATE / 2, 0, FINAL_STEPS, False))
+    final = examples.draw(np.flatnonzero(examples.mass), FINAL_UPDATES * size, rng)
+    train(
+        final.reshape(FINAL_UPDATES, size), np.linspace(LEARNING_RATE / 2, 0, FINAL_UPDATES, False)
+    )
     return network
 
 
@@ -242,8 +261,8 @@ def classify(
 ) -> np.ndarray:
     """The likeliest class of each row, or of each session by the logits of all its windows."""
     result = np.empty(len(values) if per_step else len(offsets) - 1, np.int64)
-    for low in range(0, len(offsets) - 1, PREDICTION_SESSIONS):
-        block = offsets[low : low + PREDICTION_SESSIONS + 1]
+    for low in range(0, len(offsets) - 1, BLOCK_SESSIONS):
+        block = offsets[low : low + BLOCK_SESSIONS + 1]
         windows = Windows(values[block[0] : block[-1]], block - block[0], per_step)
         scores = np.zeros((len(block) - 1, network.head.out_features), np.float32)
         for batch in windows.by_length(np.arange(len(windows.session))):
