@@ -1,11 +1,13 @@
 """Where one table lives and how it was saved."""
 
 import os
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from synth_pipeline.settings.base import Model
+
+Format = Literal["parquet", "csv", "jsonl", "excel", "duckdb"]
 
 
 class TableSettings(Model):
@@ -17,11 +19,38 @@ class TableSettings(Model):
     deps: list[str] = Field([], description="Dagster assets that write `path`, as `a/b`.")
     table: str | None = Field(None, description="The table in a database, or the worksheet.")
     rename: dict[str, str] = Field({}, description="Names in this table, to names in the source.")
+    format: Format | None = Field(None, description="Default: by the file's extension.")
     encoding: str = "utf-8"
-    delimiter: str | None = None
+    delimiter: str | None = Field(None, description="Default: comma, semicolon, tab or bar.")
+    header_row: int | None = Field(None, ge=1, description="The line of the column names.")
+    footer_rows: int = Field(0, ge=0, description="Rows at the end that are not data.")
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark in text.")
+    missing: list[str] = Field([], description="Values that mean missing, in every column.")
     date_format: str | dict[str, str] | None = Field(
         None, description="A strptime format for every text date, or one for each column."
     )
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str) -> str:
+        try:
+            "".encode(encoding)
+        except LookupError:
+            raise ValueError(f"Unknown encoding {encoding!r}. Try cp1252 or utf-16.") from None
+        return encoding
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, delimiter: str | None) -> str | None:
+        delimiter = "\t" if delimiter in ("tab", "\\t") else delimiter
+        if delimiter is not None and (len(delimiter.encode()) != 1 or delimiter in '"\r\n\0'):
+            raise ValueError("Give one ASCII character other than a quote, or `tab`.")
+        return delimiter
+
+    @field_validator("missing", mode="before")
+    @classmethod
+    def _one_or_many(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str | int | float) else given
 
     @model_validator(mode="before")
     @classmethod

@@ -1,0 +1,92 @@
+"""Find the table in a grid of cells, as a CSV file or a worksheet holds it."""
+
+import re
+from collections.abc import Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from synth_pipeline.settings import TableSettings
+from synth_pipeline.tables.problems import Problem
+from synth_pipeline.tables.text import is_text
+
+HEAD_ROWS = 200
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d")
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum)\b:?", re.IGNORECASE)
+
+Row = tuple[int, list[str]]  # the line that it starts on, and its cells
+
+
+def find_header(head: Sequence[Row], spec: TableSettings) -> Row:
+    """The row of column names: the first that is not a title, a comment or half empty."""
+    rows = [(line, cells) for line, cells in head if _filled(cells)]
+    if spec.header_row:
+        rows = [row for row in rows if row[0] == spec.header_row]
+        if not rows:
+            raise Problem(f"`header_row` is {spec.header_row}, but no names are on that line.")
+    if not rows:
+        raise Problem("The file is empty.")
+    counts = sorted(_filled(cells) for _, cells in rows)
+    full, width = counts[len(counts) * 3 // 4], len(rows[len(rows) // 2][1])
+    line, names = next((row for row in rows if not _is_title(row[1], full, width)), rows[0])
+    numbers = sum(bool(_NUMBER.fullmatch(name.strip())) for name in names)
+    if line != rows[0][0] and 2 * numbers >= _filled(names):
+        raise Problem(
+            f"Line {rows[0][0]} has too few names for the values on line {line}. "
+            "Set `header_row` to the line of the column names, or set `delimiter`."
+        )
+    return line, [name.strip() for name in names]
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _is_title(cells: list[str], full: int, width: int) -> bool:
+    if cells[0].startswith("#") and len(cells) != width:
+        return True
+    beside_an_index = len(cells) == 2 and not cells[0].strip()
+    return 2 * _filled(cells) <= full and not beside_an_index
+
+
+def trim_grid(table: pa.Table, spec: TableSettings) -> pa.Table:
+    """Without empty rows, the footer, and columns that have neither a name nor a value."""
+    kept = [
+        place
+        for place, name in enumerate(table.column_names)
+        if name or not pc.all(_blank(table.column(place)), min_count=0).as_py()
+    ]
+    table = table.select(kept)
+    if table.num_columns > 1:  # in a single column, an empty row is a missing value
+        table = _without_empty_rows(table)
+    table = table.slice(0, max(table.num_rows - spec.footer_rows, 0))
+    if _ends_in_totals(table):
+        raise Problem("Its last row holds totals. Remove it, or leave it out with `footer_rows`.")
+    return table
+
+
+def _blank(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not is_text(values.type):
+        return values.is_null()
+    return pc.or_(pc.utf8_is_space(values), pc.equal(values, "")).fill_null(True)
+
+
+def _without_empty_rows(table: pa.Table) -> pa.Table:
+    empty = None
+    for values in table.columns:
+        empty = _blank(values) if empty is None else pc.and_(empty, _blank(values))
+        if not pc.any(empty).as_py():
+            return table
+    return table.filter(pc.invert(empty))
+
+
+def _ends_in_totals(table: pa.Table) -> bool:
+    """Whether the last row starts with a label found nowhere else, and goes on with numbers."""
+    if table.num_rows < 3:
+        return False
+    last = [(values, str(values[-1]).strip()) for values in table.columns if values[-1].is_valid]
+    if len(last) < 2 or not _TOTAL.fullmatch(last[0][1]):
+        return False
+    labels = last[0][0]
+    once = pc.sum(pc.equal(labels, labels[-1])).as_py() == 1
+    return once and not any(re.search(r"[^\W\d_]{2}", cell) for _, cell in last[1:])

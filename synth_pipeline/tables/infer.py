@@ -1,0 +1,157 @@
+"""The kind and type of every column, from the source alone."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from synth_pipeline.errors import InputError, unknown
+from synth_pipeline.parallel import thread_map
+from synth_pipeline.settings import Kind, Settings
+from synth_pipeline.tables import kinds
+from synth_pipeline.tables.cast import identifiers, refuse_unreadable
+from synth_pipeline.tables.convert import convert, refuse_nested, stored
+from synth_pipeline.tables.detect import Detected, detect_type
+from synth_pipeline.tables.dialect import dialect_of
+from synth_pipeline.tables.names import match_names
+from synth_pipeline.tables.problems import Problem, located
+from synth_pipeline.tables.schema import ColumnSpec, Schema
+from synth_pipeline.tables.text import as_text
+
+
+def infer_schema(source: pa.Table, settings: Settings) -> Schema:
+    """Declared kinds hold. The rest follow from the values, and for ids from the name too."""
+    _check_names(source.column_names, settings)
+    declared, threads = _declared_kinds(settings), settings.compute.threads
+    columns = thread_map(
+        lambda name: _describe(source, name, declared.get(name), settings),
+        source.column_names,
+        threads,
+    )
+    entity = _entity(source, columns, settings)
+    codes = _entity_codes(source, entity, settings) if entity else None
+
+    def personal(column: ColumnSpec) -> ColumnSpec:
+        settled = column.name in declared or column.name == settings.target
+        if settled or (column.kind, column.type) != ("categorical", "text"):
+            return column
+        text = as_text(stored(source, column.name, settings.source))
+        return replace(column, kind="pii") if kinds.is_near_unique(text, codes) else column
+
+    return Schema(tuple(thread_map(personal, columns, threads)), entity.name if entity else None)
+
+
+def _named_columns(settings: Settings) -> Iterator[tuple[str, list[str | None]]]:
+    yield "columns", [*settings.columns]
+    if sessions := settings.sessions:
+        yield "sessions.key", [sessions.key]
+        yield "sessions.time", [sessions.time]
+        yield "sessions.states", [*sessions.states]
+        yield "sessions.metadata", [*sessions.metadata]
+    yield "entity", [settings.entity]
+    yield "public", [*settings.public]
+    yield "target", [settings.target]
+    yield "sensitive", [*settings.sensitive]
+    for role, table in settings.tables.items():
+        if isinstance(table.date_format, dict):
+            names = [table.rename.get(name, name) for name in table.date_format]
+            yield f"{role}.date_format", [*names]
+
+
+def _check_names(known: list[str], settings: Settings) -> None:
+    for setting, names in _named_columns(settings):
+        for name in names:
+            if name is None or name in known:
+                continue
+            if not (setting.endswith("date_format") and match_names([name], known)):
+                raise InputError(f"{setting}: {unknown('column', name, known)}")
+
+
+def _declared_kinds(settings: Settings) -> dict[str, Kind]:
+    sessions = settings.sessions
+    declared: dict[str, Kind] = dict.fromkeys(sessions.states if sessions else (), "categorical")
+    if settings.entity:
+        declared[settings.entity] = "id"
+    declared |= settings.columns
+    if sessions and sessions.key and declared.get(sessions.key) != "pii":
+        declared[sessions.key] = "id"
+    if sessions and sessions.time:
+        declared[sessions.time] = "continuous"
+    return declared
+
+
+def _describe(source: pa.Table, name: str, kind: Kind | None, settings: Settings) -> ColumnSpec:
+    """Everything about a column that does not depend on the entity."""
+    spec = settings.source
+    with located("source", spec.path, name):
+        values, dialect = stored(source, name, spec), dialect_of(source, name, spec)
+        if kind in (None, "continuous", "categorical"):
+            refuse_nested(values)
+        may_be_id = kind is None and name != settings.target
+        named_id = (
+            may_be_id
+            and kinds.named_like_an_id(name)
+            and pc.count_distinct(identifiers(values, "text", dialect)).as_py()
+            >= kinds.FEWEST_ID_VALUES
+        )
+        text_will_do = named_id or kind not in (None, "continuous")
+        try:
+            detected = detect_type(values, dialect, quantity=kind == "continuous")
+            if detected.cast:
+                refuse_unreadable(detected.cast, detected.type, spec)
+        except Problem:
+            if not text_will_do:
+                raise
+            detected = Detected("text")
+
+        type = detected.type
+        if kind == "continuous" and type == "text":
+            is_time = settings.sessions and name == settings.sessions.time
+            raise Problem(
+                f"As {'the session time' if is_time else 'a `continuous` column'} it must hold "
+                "numbers or times. For dates in an unusual form, set `date_format` on this table."
+            )
+        if may_be_id and type == "number":
+            numbers = values
+            if not pa.types.is_integer(values.type):
+                numbers = (detected.cast or convert(values, type, dialect)).values
+            if (named_id and kinds.are_whole(numbers)) or kinds.counts_rows(numbers):
+                kind = "id"
+        elif named_id and type == "text":
+            kind = "id"
+        usual: Kind = "continuous" if type in ("number", "time") else "categorical"
+        return ColumnSpec(name, kind or usual, type)
+
+
+def _values(source: pa.Table, column: ColumnSpec, settings: Settings) -> pa.ChunkedArray:
+    values = stored(source, column.name, settings.source)
+    return identifiers(values, column.type, dialect_of(source, column.name, settings.source))
+
+
+def _entity(source: pa.Table, columns: list[ColumnSpec], settings: Settings) -> ColumnSpec | None:
+    """The declared entity, the session key, or the id that repeats and most likely is a person."""
+    name = settings.entity or (settings.sessions.key if settings.sessions else None)
+    if name:
+        return next(column for column in columns if column.name == name)
+    ranks = {}
+    for column in columns:
+        if column.kind == "id":
+            values = _values(source, column, settings)
+            size, present = pc.count_distinct(values).as_py(), len(values) - values.null_count
+            if size < 0.99 * present:  # a stray duplicate does not make a row id an entity
+                enough = size >= kinds.FEWEST_ENTITIES and 2 * present > len(values)
+                ranks[column] = enough, kinds.named_like_a_person(column.name), size, column.name
+    return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def _entity_codes(source: pa.Table, entity: ColumnSpec, settings: Settings) -> np.ndarray | None:
+    """A code for each row's entity, or None if entities are too few to tell a name from a state."""
+    encoded = _values(source, entity, settings).dictionary_encode().combine_chunks()
+    size = len(encoded.dictionary)
+    if size < kinds.FEWEST_ENTITIES:
+        return None
+    codes = encoded.indices.fill_null(-1).to_numpy().copy()
+    codes[codes < 0] = size + np.arange(encoded.null_count)  # a row without one is its own
+    return codes
