@@ -27,7 +27,7 @@ PASS_ROWS = 600  # the overhead of a pass, in rows
 BLOCK_SESSIONS = 16_384  # sessions whose scores are in memory at once
 
 LEARNING_RATE = 0.02
-WEIGHT_DECAY = 0.2
+WEIGHT_DECAY = 0.1
 SMOOTHING = 0.1
 HOLD_BACK_EVERY = 7
 CHECKED_UPDATES = 8  # the held-back loss reads at most as much as this many updates
@@ -36,6 +36,11 @@ MAX_ROUNDS = 30
 PLATEAU_PATIENCE = 10  # rounds
 FITTED_PATIENCE = 2
 FINAL_UPDATES = 40
+
+# Shares of the range from a perfect model's loss to that of a guess.
+PROGRESS = 0.01  # a smaller fall of the held-back loss is none
+NEAR_BEST = 0.1  # that loss is noisy, so the latest weights this close to its lowest are kept
+FITTED = 0.1  # a training loss below this leaves nothing to learn
 
 _THREAD_SETTING = threading.Lock()
 
@@ -216,7 +221,7 @@ class Optimiser:
 
 
 def fit(examples: Examples, seed: int, device: str) -> Network:
-    """Train until the held-back loss stops falling, then anneal the best weights on all data."""
+    """Train until the held-back loss stalls, then anneal the last good weights on all data."""
     rng = np.random.default_rng(seed)
     classes = len(examples.classes)
     network = Network(examples.values.shape[1], classes, examples.per_step, rng).to(device)
@@ -235,19 +240,20 @@ def fit(examples: Examples, seed: int, device: str) -> Network:
         return total / len(batches)
 
     perfect, span = _loss_range(classes)
-    best, best_weights, waited = np.inf, {}, 0
+    best, saved, waited = np.inf, {}, 0
     rounds = examples.draw(kept, MAX_ROUNDS * ROUND_UPDATES * size, rng)
     for batches in rounds.reshape(MAX_ROUNDS, ROUND_UPDATES, size):
         trained = train(batches, np.full(ROUND_UPDATES, LEARNING_RATE))
         with torch.no_grad():
             loss = _loss(network, examples, checked).item()
-        waited = 0 if loss < best - 0.01 * span else waited + 1
-        if loss < best:
-            best, best_weights = loss, {k: v.clone() for k, v in network.state_dict().items()}
+        waited = 0 if loss < best - PROGRESS * span else waited + 1
+        best = min(best, loss)
+        if loss <= best + NEAR_BEST * span:
+            saved = {name: weight.clone() for name, weight in network.state_dict().items()}
         # A plateau gets long patience, unless the training data has nothing left to teach.
-        if waited >= (FITTED_PATIENCE if trained < perfect + 0.1 * span else PLATEAU_PATIENCE):
+        if waited >= (FITTED_PATIENCE if trained < perfect + FITTED * span else PLATEAU_PATIENCE):
             break
-    network.load_state_dict(best_weights)
+    network.load_state_dict(saved)
     final = examples.draw(np.flatnonzero(examples.mass), FINAL_UPDATES * size, rng)
     train(
         final.reshape(FINAL_UPDATES, size), np.linspace(LEARNING_RATE / 2, 0, FINAL_UPDATES, False)

@@ -44,10 +44,10 @@ def a_before_b(count, seed):
     return sequences((values - values.mean(0)) / values.std(0), lengths, labels)
 
 
-def xor_of_previous_two(lengths, seed):
+def xor_of_earlier_steps(lengths, seed, lag=2):
     bits = np.random.default_rng(seed).integers(0, 2, (sum(lengths), 3))
-    labels = np.roll(bits[:, 0], 1) ^ np.roll(bits[:, 0], 2)
-    labels[np.concatenate([np.arange(length) for length in lengths]) < 2] = -1
+    labels = np.roll(bits[:, 0], 1) ^ np.roll(bits[:, 0], lag)
+    labels[np.concatenate([np.arange(length) for length in lengths]) < lag] = -1
     return sequences(2 * bits - 1, lengths, labels)
 
 
@@ -62,10 +62,15 @@ def test_learns_which_event_came_first():
 
 @pytest.mark.parametrize("lengths", [[200_000], [1, 2, 9, 20, 70] * 20])
 def test_learns_a_function_of_earlier_steps_across_window_cuts(lengths):
-    test = xor_of_previous_two(lengths, seed=1)
-    predicted = solve(xor_of_previous_two(lengths, seed=0), test, per_step=True)
+    test = xor_of_earlier_steps(lengths, seed=1)
+    predicted = solve(xor_of_earlier_steps(lengths, seed=0), test, per_step=True)
     assert predicted.shape == test.labels.shape
     assert accuracy(predicted, test) > 0.995
+
+
+def test_training_outlasts_an_initial_plateau():
+    train, test = (xor_of_earlier_steps([20_000], seed, lag=8) for seed in (0, 1))
+    assert accuracy(solve(train, test, per_step=True), test) > 0.95
 
 
 @pytest.mark.parametrize("per_step", [False, True])
@@ -253,5 +258,5 @@ def test_learns_on_a_gpu():
         pytest.skip("needs a GPU")
     test = a_before_b(200, seed=1)
     assert accuracy(solve(a_before_b(300, seed=0), test, device="cuda"), test) > 0.97
-    steps = xor_of_previous_two([5_000], seed=0)
+    steps = xor_of_earlier_steps([5_000], seed=0)
     assert accuracy(solve(steps, steps, per_step=True, device="cuda"), steps) > 0.99
