@@ -69,7 +69,7 @@ def test_learns_a_function_of_earlier_steps_across_window_cuts(lengths):
 
 
 def test_training_outlasts_an_initial_plateau():
-    train, test = (xor_of_earlier_steps([20_000], seed, lag=8) for seed in (0, 1))
+    train, test = (xor_of_earlier_steps([20_000], seed, lag=11) for seed in (0, 1))
     assert accuracy(solve(train, test, per_step=True), test) > 0.95
 
 
