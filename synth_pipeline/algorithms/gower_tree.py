@@ -4,23 +4,24 @@ Every cell is a float, so that min(1, |gap|) is the distance in any column: a nu
 number, and category codes are floats at least 1 apart.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from synth_pipeline.algorithms.gower_lanes import LANES
+from synth_pipeline.algorithms.gower_split import divide
 from synth_pipeline.parallel import thread_map
 
 NULL = np.finfo(np.float32).max
 NULL_BIT = 1
-MIXED = -2
-LOW, HIGH, BITS = range(3)
+LOW, HIGH, BITS = range(3)  # a box: the range of non-null cells, and a set of categories or null
 
+_MIXED = -2
 _LARGEST = np.nextafter(NULL, np.float32(0))
 _CODE_ZERO = int(np.float32(2**24).view(np.int32))  # from here on, floats are 2 or more apart
-_TYPICAL_CHILDREN = 20
-_SAMPLE = 64
 _ROWS_PER_TASK = 1 << 16
 
 
@@ -29,10 +30,10 @@ class Tree(NamedTuple):
 
     cells: np.ndarray  # flat; the rows in tree order, each leaf stored column by column
     rows: np.ndarray  # each row's position in the original table
-    owners: np.ndarray  # by original position; empty if rows have none
+    owners: np.ndarray  # each row's owner; empty if they have none
     cuts: np.ndarray  # [node, child]: its first row, and at child + 1 its end
     children: np.ndarray  # [node, child]: its node, or 0 for a leaf
-    sole_owners: np.ndarray  # [node, child]: the owner of all its rows, or MIXED
+    sole_owners: np.ndarray  # [node, child]: the owner of all its rows, or else -2
     boxes: np.ndarray  # flat [node, column, LOW | HIGH | BITS, child]
     number_columns: int
     depth: int
@@ -46,200 +47,119 @@ def write_cells(numbers: np.ndarray, categories: np.ndarray, table: np.ndarray) 
     np.add(categories, _CODE_ZERO, out=right.view(np.int32))
 
 
-@njit(inline="always")
+@register_jitable
 def category_bit(cell: np.float32) -> int:
     """The bit that stands for a category in a box. Categories may share one."""
-    return 1 << (np.float32(cell).view(np.int32) & 31)
+    return 1 << (int(np.float32(cell).view(np.int32)) & 31)
 
 
 def build_tree(
-    numbers: np.ndarray, categories: np.ndarray, owners: np.ndarray, threads: int | None
+    numbers: np.ndarray, categories: np.ndarray, owners: np.ndarray | None, threads: int | None
 ) -> Tree:
-    """Copy a table that has rows and columns into a tree, one level at a time."""
+    """Copy a table into a tree."""
     count, number_columns = numbers.shape
     columns = number_columns + categories.shape[1]
     cells = np.zeros(count * columns + LANES, np.float32)  # a load may run past the last leaf
     table = cells[:-LANES].reshape(count, columns)
+    parts = [slice(start, start + _ROWS_PER_TASK) for start in range(0, count, _ROWS_PER_TASK)]
+    thread_map(lambda at: write_cells(numbers[at], categories[at], table[at]), parts, threads)
+
     rows = np.arange(count, dtype=np.int32)
-
-    def copy(start: int) -> None:
-        part = slice(start, start + _ROWS_PER_TASK)
-        write_cells(numbers[part], categories[part], table[part])
-
-    def divide(spans: np.ndarray) -> np.ndarray:
-        cuts = np.empty((len(spans), LANES + 1), np.int32)
-        _divide(table, rows, number_columns, spans, cuts)
-        return cuts
-
-    thread_map(copy, range(0, count, _ROWS_PER_TASK), threads)
-    levels = []
-    spans = np.array([[0, count]], np.int32)
-    while len(spans):
-        level = np.concatenate(thread_map(divide, [spans[t] for t in _tasks(spans)], threads))
-        levels.append(level)
-        inner = np.diff(level) > LANES
-        spans = np.column_stack([level[:, :-1][inner], level[:, 1:][inner]])
-
+    levels = _divide_levels(table, rows, number_columns, threads)
     cuts = np.concatenate(levels)
-    inner = np.diff(cuts) > LANES
-    children = np.zeros(inner.shape, np.int32)
-    children[inner] = np.arange(1, len(cuts))
-    sole_owners = np.full(inner.shape, MIXED, np.int32)
+    owners = np.empty(0, np.int32) if owners is None else np.asarray(owners, np.int32)[rows]
+
     boxes = np.zeros((len(cuts), columns, 3, LANES), np.float32)
+    boxes[:, :, LOW], boxes[:, :, HIGH] = NULL, -NULL
+    bit_sets = boxes.view(np.uint32)
+    sole_owners = np.full((len(cuts), LANES), _MIXED, np.int32)
 
-    def describe(nodes: np.ndarray) -> None:
-        _describe(table, rows, owners, number_columns, nodes, cuts, sole_owners, boxes)
+    def finish(nodes: slice) -> None:
+        _finish_leaves(
+            cells,
+            owners,
+            number_columns,
+            cuts[nodes],
+            boxes[nodes],
+            bit_sets[nodes],
+            sole_owners[nodes],
+        )
 
-    # A leaf is transposed once it is described, so its ancestors go first.
-    first = 0
-    for level in levels:
-        thread_map(describe, [first + task for task in _tasks(level)], threads)
-        first += len(level)
+    thread_map(finish, _runs(np.minimum(np.diff(cuts), LANES).sum(axis=1)), threads)
+
+    # Nodes are numbered level by level, so the inner children in order are nodes 1, 2, 3...
+    parents, places = np.nonzero(np.diff(cuts) > LANES)
+    children = np.zeros((len(cuts), LANES), np.int32)
+    children[parents, places] = np.arange(1, len(cuts))
+    for first, last in reversed(list(pairwise(np.cumsum([len(level) for level in levels])))):
+        nodes = slice(first, last)
+        parent, place = parents[first - 1 : last - 1], places[first - 1 : last - 1]
+        boxes[parent, :, LOW, place] = boxes[nodes, :, LOW].min(axis=2)
+        boxes[parent, :, HIGH, place] = boxes[nodes, :, HIGH].max(axis=2)
+        bit_sets[parent, :, BITS, place] = np.bitwise_or.reduce(bit_sets[nodes, :, BITS], axis=2)
+        agree = (sole_owners[nodes] == sole_owners[nodes, :1]) | (np.diff(cuts[nodes]) == 0)
+        sole_owners[parent, place] = np.where(agree.all(axis=1), sole_owners[nodes, 0], _MIXED)
     return Tree(
         cells, rows, owners, cuts, children, sole_owners, boxes.ravel(), number_columns, len(levels)
     )
 
 
-def _tasks(cuts: np.ndarray) -> list[np.ndarray]:
-    """Group the nodes of a level into runs that hold about the same number of rows."""
-    task = np.cumsum(cuts[:, -1] - cuts[:, 0]) // _ROWS_PER_TASK
-    return np.split(np.arange(len(cuts)), np.flatnonzero(np.diff(task)) + 1)
+def _divide_levels(
+    table: np.ndarray, rows: np.ndarray, number_columns: int, threads: int | None
+) -> list[np.ndarray]:
+    """Put `table` and `rows` in tree order, and give the cuts of the nodes on each level."""
+    levels = []
+    spans = np.array([[0, len(table)]], np.int32)
+    while len(spans):
+        cuts = spans.repeat([1, LANES], axis=1)
+        tasks = [cuts[run] for run in _runs(np.diff(spans))]
+        thread_map(lambda task: divide(table, rows, number_columns, task), tasks, threads)
+        levels.append(cuts)
+        inner = np.diff(cuts) > LANES
+        spans = np.column_stack([cuts[:, :-1][inner], cuts[:, 1:][inner]])
+    return levels
+
+
+def _runs(sizes: np.ndarray) -> list[slice]:
+    """Group nodes into runs that hold about the same number of rows."""
+    breaks = np.flatnonzero(np.diff(np.cumsum(sizes) // _ROWS_PER_TASK)) + 1
+    return [slice(*ends) for ends in pairwise([0, *breaks, len(sizes)])]
 
 
 @njit(cache=True, nogil=True)
-def _divide(
-    table: np.ndarray, rows: np.ndarray, number_columns: int, spans: np.ndarray, cuts: np.ndarray
-) -> None:
-    """Cut each span of rows into children, by splitting the largest part again and again."""
-    spread = np.empty(table.shape[1], np.float32)
-    sample = np.empty(_SAMPLE, np.float32)
-    for node in range(len(spans)):
-        cut = cuts[node]
-        cut[:] = spans[node, 1]
-        cut[0] = spans[node, 0]
-        # Stopping at this size leaves the root short of children rather than the many low nodes.
-        enough = LANES
-        while enough * _TYPICAL_CHILDREN < cut[1] - cut[0]:
-            enough *= _TYPICAL_CHILDREN
-        for parts in range(1, LANES):
-            largest = 0
-            for part in range(parts):
-                if cut[part + 1] - cut[part] > cut[largest + 1] - cut[largest]:
-                    largest = part
-            start, stop = cut[largest], cut[largest + 1]
-            if stop - start <= enough:
-                break
-            span = table[start:stop]
-            column = _best_column(span, number_columns, spread)
-            left = _partition(span, rows[start:stop], column, _threshold(span, column, sample))
-            for part in range(parts, largest, -1):
-                cut[part + 1] = cut[part]
-            cut[largest + 1] = start + (left if 0 < left < len(span) else len(span) // 2)
-
-
-@njit(inline="always")
-def _sampled(draw: int, count: int) -> int:
-    """A row below `count`. Successive draws are spread evenly, far apart and with no period."""
-    return (((draw * 0x9E3779B9) & 0xFFFFFFFF) * count) >> 32
-
-
-@njit
-def _best_column(span: np.ndarray, number_columns: int, spread: np.ndarray) -> int:
-    """The column in which a split removes the most distance between sampled pairs of rows."""
-    pairs = min(len(span), _SAMPLE)
-    spread[:] = 0
-    for draw in range(pairs):
-        a, b = _sampled(draw, len(span)), _sampled(draw * draw + pairs, len(span))
-        for column in range(len(spread)):
-            spread[column] += min(abs(span[a, column] - span[b, column]), np.float32(1))
-    best, best_gain = 0, 0.0
-    for column in range(len(spread)):
-        mean = spread[column] / pairs
-        # A split halves a number's spread. A category needs one for each bit of its entropy.
-        splits = 2.0 if column < number_columns else max(1.0, -np.log2(1 - mean + 1e-9))
-        if mean / splits > best_gain:
-            best, best_gain = column, mean / splits
-    return best
-
-
-@njit
-def _threshold(span: np.ndarray, column: int, sample: np.ndarray) -> float:
-    """The top of the lower part: near the median of a sample, at a wide gap if there is one."""
-    size = min(len(span), _SAMPLE // 2)
-    for draw in range(size):
-        value, at = span[_sampled(draw, len(span)), column], draw
-        while at and sample[at - 1] > value:
-            sample[at] = sample[at - 1]
-            at -= 1
-        sample[at] = value
-    best, best_score = sample[0], 0.0
-    for left in range(1, size):
-        step = min(sample[left] - sample[left - 1], 1.0)
-        score = (left * (size - left)) ** 2 * np.sqrt(np.sqrt(step))
-        if score > best_score:
-            best, best_score = sample[left - 1], score
-    return best
-
-
-@njit
-def _partition(span: np.ndarray, rows: np.ndarray, column: int, threshold: float) -> int:
-    """Move the rows that are at most `threshold` to the front, and count them."""
-    left, right = 0, len(span) - 1
-    while True:
-        while left <= right and span[left, column] <= threshold:
-            left += 1
-        while left <= right and span[right, column] > threshold:
-            right -= 1
-        if left >= right:
-            return left
-        rows[left], rows[right] = rows[right], rows[left]
-        for other in range(span.shape[1]):
-            span[left, other], span[right, other] = span[right, other], span[left, other]
-
-
-@njit(cache=True, nogil=True)
-def _describe(
-    table: np.ndarray,
-    rows: np.ndarray,
+def _finish_leaves(
+    cells: np.ndarray,
     owners: np.ndarray,
     number_columns: int,
-    nodes: np.ndarray,
     cuts: np.ndarray,
-    sole_owners: np.ndarray,
     boxes: np.ndarray,
+    bit_sets: np.ndarray,
+    sole_owners: np.ndarray,
 ) -> None:
-    """Find the box and sole owner of each child of `nodes`, and transpose those that are leaves."""
-    columns = table.shape[1]
-    cells, bit_sets = table.reshape(-1), boxes.view(np.uint32)
-    leaf = np.empty(LANES * columns, np.float32)
-    for node in nodes:
+    """Store each leaf of these nodes column by column, and find its box and sole owner."""
+    columns = boxes.shape[1]
+    by_row = np.empty(LANES * columns, np.float32)
+    for node in range(len(cuts)):
         for child in range(LANES):
-            start, stop = cuts[node, child], cuts[node, child + 1]
-            if start == stop:
-                break
+            start, size = cuts[node, child], cuts[node, child + 1] - cuts[node, child]
+            if not 0 < size <= LANES:
+                continue
+            leaf = cells[start * columns :]
+            for at in range(size * columns):
+                by_row[at] = leaf[at]
             for column in range(columns):
                 low, high, bits = NULL, -NULL, 0
-                for row in range(start, stop):
-                    cell = table[row, column]
+                for row in range(size):
+                    leaf[column * size + row] = cell = by_row[row * columns + column]
                     if cell == NULL:
                         bits |= NULL_BIT
                     else:
                         low, high = min(low, cell), max(high, cell)
-                        if column >= number_columns:
-                            bits |= category_bit(cell)
-                boxes[node, column, LOW, child] = low
-                boxes[node, column, HIGH, child] = high if low <= high else NULL
+                        bits |= category_bit(cell) if column >= number_columns else 0
+                boxes[node, column, LOW, child], boxes[node, column, HIGH, child] = low, high
                 bit_sets[node, column, BITS, child] = bits
             if len(owners):
-                row = start
-                while row < stop and owners[rows[row]] == owners[rows[start]]:
-                    row += 1
-                if row == stop:
-                    sole_owners[node, child] = owners[rows[start]]
-            size = stop - start
-            if size <= LANES:
-                for row in range(size):
-                    for column in range(columns):
-                        leaf[column * size + row] = table[start + row, column]
-                for at in range(size * columns):
-                    cells[start * columns + at] = leaf[at]
+                sole_owners[node, child] = owners[start]
+                for row in range(start, start + size):
+                    if owners[row] != owners[start]:
+                        sole_owners[node, child] = _MIXED

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from synth_pipeline.algorithms.witness_complex import Simplices, witness_complex
-from synth_pipeline.algorithms.witness_pruning import prune
+from synth_pipeline.algorithms.witness_times import pack_points
 from synth_pipeline.errors import InputError
 from synth_pipeline.parallel import thread_map
 
@@ -63,7 +63,7 @@ def living_times(
     if len(cloud) > max_points:
         cloud = cloud[rng.choice(len(cloud), max_points, replace=False)]
     cloud = _rescale(cloud)
-    witnesses = _witnesses(cloud)
+    witnesses = pack_points(cloud)
     size = min(landmarks, len(cloud))
     chosen = [rng.choice(len(cloud), size, replace=False) for _ in range(draws)]
     return np.array(thread_map(lambda rows: _draw(witnesses, cloud[rows], gamma), chosen, threads))
@@ -72,7 +72,7 @@ def living_times(
 def draw_living_times(points: ArrayLike, landmarks: ArrayLike, gamma: float) -> np.ndarray:
     """The relative living times of one draw, whose `landmarks` are indexes into `points`."""
     cloud = _rescale(_read_points(points))
-    return _draw(_witnesses(cloud), cloud[np.asarray(landmarks)], gamma)
+    return _draw(pack_points(cloud), cloud[np.asarray(landmarks)], gamma)
 
 
 def _read_points(points: ArrayLike) -> np.ndarray:
@@ -98,17 +98,11 @@ def _rescale(cloud: np.ndarray) -> np.ndarray:
     return np.ldexp(cloud, -np.frexp(np.abs(cloud).max())[1], order="C")
 
 
-def _witnesses(cloud: np.ndarray) -> np.ndarray:
-    """The distinct points, one in each column. A repeat witnesses nothing new."""
-    _, distinct = np.unique(cloud.view(f"V{cloud[0].nbytes}"), return_index=True)
-    return np.ascontiguousarray(cloud[distinct].T)
-
-
 def _draw(witnesses: np.ndarray, landmarks: np.ndarray, gamma: float) -> np.ndarray:
-    alpha, edges, triangles = witness_complex(witnesses, landmarks, float(gamma))
-    holes = _holes(len(landmarks), *prune(len(landmarks), edges, triangles))
-    if not len(holes):
+    if len(landmarks) < 4 or (landmarks == landmarks[0]).all():
         return np.eye(1, HOLE_COUNTS)[0]
+    alpha, edges, triangles = witness_complex(witnesses, landmarks, float(gamma))
+    holes = _holes(len(landmarks), edges, triangles)
     times = np.minimum(holes / alpha, 1).ravel()
     order = np.argsort(times, kind="stable")
     alive = np.cumsum(np.r_[0, np.tile([1, -1], len(holes))[order]])

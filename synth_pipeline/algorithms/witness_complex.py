@@ -1,173 +1,148 @@
-"""When each edge and triangle enters the relaxed witness complex.
+"""The relaxed witness complex, less the simplices that cannot change its one-dimensional holes."""
 
-A witness offers a simplex at (its farthest vertex - the nearest landmark outside it). Only the
-triangles that hold the witness's nearest landmark are listed. Any other one forms a tetrahedron
-with that landmark whose other three faces enter no later, so it closes no hole.
-"""
-
+import heapq
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
-_BLOCK = 256  # witnesses that are measured together, in cache
-_STRIDE = 16  # rows are padded to a multiple of this, so that vector loops have no remainder
+from synth_pipeline.algorithms.gower_lanes import lowest_bit
+from synth_pipeline.algorithms.witness_times import (
+    Witnesses,
+    group_witnesses,
+    time_edges,
+    time_triangle,
+)
 
 
 class Simplices(NamedTuple):
-    corners: np.ndarray  # int32 [simplices, 2 or 3]: landmarks
-    times: np.ndarray  # float64: when each enters
+    corners: np.ndarray  # [simplices, 2 or 3]: landmarks
+    times: np.ndarray  # when each enters, in order
 
 
 def witness_complex(
-    witnesses: np.ndarray, landmarks: np.ndarray, gamma: float
+    points: np.ndarray, landmarks: np.ndarray, gamma: float
 ) -> tuple[float, Simplices, Simplices]:
-    """Alpha, and the edges and triangles up to it. Witnesses are columns and landmarks are rows.
+    """Alpha, and the edges and triangles up to it. `points` come from `pack_points`."""
+    size = len(landmarks)
+    witnesses = group_witnesses(points, landmarks, gamma)
+    times, groups = np.full((size, size), np.inf), np.indices((size, size))[0]
+    time_edges(witnesses, times, groups, np.empty((size, size)))
+    pairs = np.flatnonzero(times < witnesses.alpha)
+    pairs = pairs[np.argsort(times.take(pairs), kind="stable")]
+    edges = Simplices(np.column_stack(np.divmod(pairs, size)), times.take(pairs))
 
-    Edges are in order of time. A triangle may be listed more than once; the earliest counts.
+    joined = np.zeros((size, -(-size // 64)), np.int64)
+    filled = np.zeros((size, *joined.shape), np.int64)
+    listed = _needed_triangles(witnesses, edges, groups, joined, filled)
+    triangles = Simplices(listed[:, 1:].astype(np.intp), listed[:, 0].copy())
+    return witnesses.alpha, *_collapse(size, edges, triangles)
+
+
+@njit(cache=True, nogil=True)
+def _needed_triangles(
+    witnesses: Witnesses,
+    edges: Simplices,
+    groups: np.ndarray,
+    joined: np.ndarray,
+    filled: np.ndarray,
+) -> np.ndarray:
+    """The time and corners of each triangle that earlier ones have not filled, in order.
+
+    A triangle is timed only if it is still open when its last edge enters, which few are.
+    `joined[a]` is the bit set of a's neighbours, and `filled[a, b]` that of the vertices that
+    make a filled triangle with a and b.
     """
-    count, size = witnesses.shape[1], len(landmarks)
-    distances = np.empty((count, size))
-    least = np.full((3, count), np.inf)
-    nearest = np.zeros(count, np.int32)
-    _measure(witnesses, landmarks, distances, least, nearest)
-    alpha = gamma * distances.max()
-
-    width = size + -size % _STRIDE
-    scratch, gaps = np.full((size, width), np.inf), np.full(width, np.inf)
-    _time_edges(distances, least, nearest, alpha, scratch, gaps)
-    edge_times = np.minimum(scratch[:, :size], scratch[:, :size].T)
-    np.fill_diagonal(edge_times, np.inf)
-    joined = edge_times <= alpha
-    ends = np.argwhere(np.triu(joined))
-    times = edge_times[ends[:, 0], ends[:, 1]]
-    order = np.argsort(times, kind="stable")
-    edges = Simplices(ends[order].astype(np.int32), times[order])
-
-    degrees = joined.sum(axis=1)
-    room = (degrees * (degrees - 1) // 2).sum()
-    corners, times = np.empty((room, 3), np.int32), np.empty(room)
-    order = np.argsort(nearest)
-    listed = _time_triangles(
-        distances, least, nearest, order, edge_times, alpha, scratch, gaps, corners, times
-    )
-    return alpha, edges, Simplices(corners[:listed], times[:listed])
-
-
-@njit(cache=True, nogil=True, fastmath={"nnan", "nsz", "contract"})
-def _measure(
-    witnesses: np.ndarray,
-    landmarks: np.ndarray,
-    distances: np.ndarray,
-    least: np.ndarray,
-    nearest: np.ndarray,
-) -> None:
-    """Fill `distances`, and find each witness's three least and its nearest landmark.
-
-    Coordinates are subtracted directly, as a matrix product would lose the digits of close points.
-    """
-    axes, count = witnesses.shape
-    squares = np.empty(_BLOCK)
-    for start in range(0, count, _BLOCK):
-        stop = min(start + _BLOCK, count)
-        block = range(stop - start)
-        first, second, third = least[0, start:], least[1, start:], least[2, start:]
-        closest, out = nearest[start:], distances[start:]
-        for landmark in range(len(landmarks)):
-            at = landmarks[landmark]
-            squares[:] = 0
-            for axis in range(0, axes - 3, 4):
-                a, b = witnesses[axis, start:], witnesses[axis + 1, start:]
-                c, d = witnesses[axis + 2, start:], witnesses[axis + 3, start:]
-                p, q, r, s = at[axis], at[axis + 1], at[axis + 2], at[axis + 3]
-                for w in block:
-                    squares[w] += (
-                        (a[w] - p) ** 2 + (b[w] - q) ** 2 + (c[w] - r) ** 2 + (d[w] - s) ** 2
-                    )
-            for axis in range(axes - axes % 4, axes):
-                a, p = witnesses[axis, start:], at[axis]
-                for w in block:
-                    squares[w] += (a[w] - p) ** 2
-            for w in block:
-                squares[w] = distance = np.sqrt(squares[w])
-                closest[w] = landmark if distance < first[w] else closest[w]
-                third[w] = min(third[w], max(second[w], distance))
-                second[w] = min(second[w], max(first[w], distance))
-                first[w] = min(first[w], distance)
-            for w in block:
-                out[w, landmark] = squares[w]
-
-
-@njit(inline="always")
-def _offer_pairs(times: np.ndarray, gaps: np.ndarray, size: int, alpha: float) -> None:
-    """Lower `times[j, k]`, for k below j, to the larger of the two gaps if that is within alpha."""
-    for j in range(size):
-        gap = gaps[j]
-        if gap <= alpha:
-            for k in range(j + -j % _STRIDE):
-                times[j, k] = min(times[j, k], max(gap, gaps[k]))
-
-
-@njit(cache=True, nogil=True, fastmath={"nnan", "nsz"})
-def _time_edges(
-    distances: np.ndarray,
-    least: np.ndarray,
-    nearest: np.ndarray,
-    alpha: float,
-    times: np.ndarray,
-    gaps: np.ndarray,
-) -> None:
-    """Lower `times[j, k]` or `times[k, j]` to the earliest offer of that edge."""
-    count, size = distances.shape
-    for w in range(count):
-        apex, first, second = nearest[w], least[0, w], least[1, w]
-        for j in range(size):
-            gaps[j] = distances[w, j] - first
-            times[apex, j] = min(times[apex, j], max(distances[w, j] - second, 0.0))
-        _offer_pairs(times, gaps, size, alpha)
-
-
-@njit(cache=True, nogil=True, fastmath={"nnan", "nsz"})
-def _time_triangles(
-    distances: np.ndarray,
-    least: np.ndarray,
-    nearest: np.ndarray,
-    order: np.ndarray,
-    edge_times: np.ndarray,
-    alpha: float,
-    offers: np.ndarray,
-    gaps: np.ndarray,
-    corners: np.ndarray,
-    times: np.ndarray,
-) -> int:
-    """List the triangles and count them. `order` groups the witnesses by nearest landmark."""
-    count, size = distances.shape
-    neighbours = np.empty(size, np.uint32)
-    place = listed = 0
-    for apex in range(size):
-        degree = 0
-        for j in range(size):
-            neighbours[degree] = j
-            degree += edge_times[apex, j] <= alpha
-        offers[:degree] = np.inf
-        while place < count and nearest[order[place]] == apex:
-            w = order[place]
-            place += 1
-            second, third, runner_up = least[1, w], least[2, w], 0
-            for j in range(degree):
-                gaps[j] = distances[w, neighbours[j]] - second
-                runner_up = j if gaps[j] == 0 else runner_up
-            _offer_pairs(offers, gaps, degree, alpha)
-            for j in range(degree):
-                offer = max(distances[w, neighbours[j]] - third, 0.0)
-                offers[runner_up, j] = min(offers[runner_up, j], offer)
-        for j in range(degree):
-            for k in range(j):
-                b, c = neighbours[j], neighbours[k]
-                faces = max(edge_times[apex, b], edge_times[apex, c], edge_times[b, c])
-                time = max(min(offers[j, k], offers[k, j]), faces)
-                if time <= alpha:
-                    corners[listed, 0], corners[listed, 1], corners[listed, 2] = apex, b, c
-                    times[listed] = time
-                    listed += 1
+    corners, times = edges
+    needed = [(0.0, 0, 0, 0) for _ in range(0)]
+    due = [(0.0, 0, 0, 0) for _ in range(0)]
+    work = [(0, 0, 0) for _ in range(0)]
+    for edge in range(len(times)):
+        j, k, now = corners[edge, 0], corners[edge, 1], times[edge]
+        joined[j, k >> 6] |= 1 << (k & 63)
+        joined[k, j >> 6] |= 1 << (j & 63)
+        # The witness that offers an edge offers the triangle with its own landmark no later.
+        apex = groups[j, k]
+        if (joined[j, apex >> 6] & joined[k, apex >> 6]) >> (apex & 63) & 1:
+            needed.append((now, apex, j, k))
+            _fill(filled, apex, j, k, work)
+        for word in range(joined.shape[1]):
+            apexes = joined[j, word] & joined[k, word] & ~filled[j, k, word]
+            while apexes:
+                apex = 64 * word + lowest_bit(apexes)
+                time = time_triangle(witnesses, apex, j, k, now)
+                if time == now:
+                    needed.append((time, apex, j, k))
+                    _fill(filled, apex, j, k, work)
+                elif time < witnesses.alpha:
+                    heapq.heappush(due, (time, apex, j, k))
+                apexes &= (apexes - 1) & ~filled[j, k, word]
+        while len(due) and (edge + 1 == len(times) or due[0][0] <= times[edge + 1]):
+            time, a, b, c = heapq.heappop(due)
+            if not filled[a, b, c >> 6] >> (c & 63) & 1:
+                needed.append((time, a, b, c))
+                _fill(filled, a, b, c, work)
+    listed = np.empty((len(needed), 4))
+    for row in range(len(needed)):
+        listed[row, 0], listed[row, 1], listed[row, 2], listed[row, 3] = needed[row]
     return listed
+
+
+@register_jitable
+def _fill(filled: np.ndarray, a: int, b: int, c: int, work: list[tuple[int, int, int]]) -> None:
+    """Mark a triangle, and then each that is the last open face of a tetrahedron."""
+    work.append((a, b, c))
+    _mark(filled, a, b, c)
+    while len(work):
+        a, b, c = work.pop()
+        for _ in range(3):
+            a, b, c = b, c, a
+            for word in range(filled.shape[2]):
+                implied = filled[a, b, word] & filled[a, c, word] & ~filled[b, c, word]
+                while implied:
+                    vertex = 64 * word + lowest_bit(implied)
+                    implied &= implied - 1
+                    _mark(filled, vertex, b, c)
+                    work.append((vertex, b, c))
+
+
+@register_jitable(forceinline=True)
+def _mark(filled: np.ndarray, a: int, b: int, c: int) -> None:
+    for _ in range(3):
+        a, b, c = b, c, a
+        filled[a, b, c >> 6] = filled[b, a, c >> 6] = filled[a, b, c >> 6] | 1 << (c & 63)
+
+
+def _collapse(size: int, edges: Simplices, triangles: Simplices) -> tuple[Simplices, Simplices]:
+    """Drop each triangle together with a side that enters with it and is in no other."""
+    count = len(edges.times)
+    edge_at = np.zeros((size, size), np.intp)
+    a, b = edges.corners.T
+    edge_at[a, b] = edge_at[b, a] = np.arange(count)
+    sides = np.ascontiguousarray(edge_at[triangles.corners, triangles.corners[:, [1, 2, 0]]])
+    uses = np.bincount(sides.ravel(), minlength=count)
+    kept_edges, kept = np.ones(count, bool), np.ones(len(sides), bool)
+    _drop_free_sides(sides, triangles.times, edges.times, uses, kept_edges, kept)
+    return (
+        Simplices(edges.corners[kept_edges], edges.times[kept_edges]),
+        Simplices(triangles.corners[kept], triangles.times[kept]),
+    )
+
+
+@njit(cache=True, nogil=True)
+def _drop_free_sides(
+    sides: np.ndarray,
+    times: np.ndarray,
+    edge_times: np.ndarray,
+    uses: np.ndarray,
+    kept_edges: np.ndarray,
+    kept_triangles: np.ndarray,
+) -> None:
+    for triangle in range(len(times) - 1, -1, -1):
+        for edge in sides[triangle]:
+            if uses[edge] == 1 and edge_times[edge] == times[triangle]:
+                kept_edges[edge] = kept_triangles[triangle] = False
+                for side in sides[triangle]:
+                    uses[side] -= 1
+                break

@@ -1,0 +1,107 @@
+"""Cut spans of a table's rows into parts that lie far apart, reordering the rows in place."""
+
+import numpy as np
+from numba import njit
+from numba.extending import register_jitable
+
+from synth_pipeline.algorithms.gower_lanes import LANES
+
+_TYPICAL_CHILDREN = 20
+_SAMPLE = 64
+
+
+@njit(cache=True, nogil=True)
+def divide(table: np.ndarray, rows: np.ndarray, number_columns: int, cuts: np.ndarray) -> None:
+    """Cut each node into children, by splitting its largest part again and again.
+
+    A row of `cuts` comes in as the node's start followed by copies of its end.
+    """
+    spread = np.empty(table.shape[1], np.float32)
+    sample = np.empty(_SAMPLE, np.float32)
+    for node in range(len(cuts)):
+        cut = cuts[node]
+        # Stopping at this size leaves the root short of children rather than the many low nodes.
+        enough = LANES
+        while enough * _TYPICAL_CHILDREN < cut[1] - cut[0]:
+            enough *= _TYPICAL_CHILDREN
+        for parts in range(1, LANES):
+            largest = 0
+            for part in range(parts):
+                if cut[part + 1] - cut[part] > cut[largest + 1] - cut[largest]:
+                    largest = part
+            start, stop = cut[largest], cut[largest + 1]
+            if stop - start <= enough:
+                break
+            span = table[start:stop]
+            left = 0
+            if len(spread):
+                column = _best_column(span, number_columns, spread)
+                threshold = _threshold(span, column, sample)
+                left = _partition(span, rows[start:stop], column, threshold)
+                if left == len(span):  # the sample held only the top value
+                    threshold = np.nextafter(threshold, np.float32(-np.inf))
+                    left = _partition(span, rows[start:stop], column, threshold)
+            for part in range(parts, largest, -1):
+                cut[part + 1] = cut[part]
+            cut[largest + 1] = start + (left or len(span) // 2)
+
+
+@register_jitable
+def _sampled(draw: int, count: int) -> int:
+    """A row below `count`. Successive draws are spread evenly, far apart and with no period."""
+    return (((draw * 0x9E3779B9) & 0xFFFFFFFF) * count) >> 32
+
+
+@register_jitable
+def _best_column(span: np.ndarray, number_columns: int, spread: np.ndarray) -> int:
+    """The column in which a split removes the most distance between sampled pairs of rows."""
+    pairs = min(len(span), _SAMPLE)
+    for column in range(len(spread)):
+        spread[column] = 0
+    for draw in range(pairs):
+        a, b = _sampled(draw, len(span)), _sampled(draw * draw + pairs, len(span))
+        for column in range(len(spread)):
+            spread[column] += min(abs(span[a, column] - span[b, column]), np.float32(1))
+    best, best_gain = 0, 0.0
+    for column in range(len(spread)):
+        mean = spread[column] / pairs
+        # A split halves a number's spread. A category needs one for each bit of its entropy.
+        splits = 2.0 if column < number_columns else max(1.0, -np.log2(1 - mean + 1e-9))
+        if mean / splits > best_gain:
+            best, best_gain = column, mean / splits
+    return best
+
+
+@register_jitable
+def _threshold(span: np.ndarray, column: int, sample: np.ndarray) -> np.float32:
+    """The top of the lower part: near the median of a sample, at a wide gap if there is one."""
+    size = min(len(span), _SAMPLE // 2)
+    for draw in range(size):
+        value, at = span[_sampled(draw, len(span)), column], draw
+        while at and sample[at - 1] > value:
+            sample[at] = sample[at - 1]
+            at -= 1
+        sample[at] = value
+    best, best_score = sample[0], 0.0
+    for left in range(1, size):
+        step = min(sample[left] - sample[left - 1], 1.0)
+        score = (left * (size - left)) ** 2 * np.sqrt(np.sqrt(step))
+        if score > best_score:
+            best, best_score = sample[left - 1], score
+    return best
+
+
+@register_jitable
+def _partition(span: np.ndarray, rows: np.ndarray, column: int, threshold: np.float32) -> int:
+    """Move the rows that are at most `threshold` to the front, and count them."""
+    left, right = 0, len(span) - 1
+    while True:
+        while left <= right and span[left, column] <= threshold:
+            left += 1
+        while left <= right and span[right, column] > threshold:
+            right -= 1
+        if left >= right:
+            return left
+        rows[left], rows[right] = rows[right], rows[left]
+        for other in range(span.shape[1]):
+            span[left, other], span[right, other] = span[right, other], span[left, other]
