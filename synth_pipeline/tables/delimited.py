@@ -74,7 +74,7 @@ def _read_regular(
 ) -> list[pa.ChunkedArray] | None:
     """The columns by Arrow's parser, or None for a file that it refuses or would misread."""
     padded = re.compile(re.escape(delimiter.encode()) + rb' +"(?!")')
-    if b'"' in text and (text.count(b'"') % 2 or padded.search(text)):
+    if b'"' in text and (text.count(b'"') % 2 or (b' "' in text and padded.search(text))):
         return None
     start = next(islice(re.finditer(rb"\r\n?|\n", text), body - 2, None)).end()
     names = [str(place) for place in range(width)]
@@ -108,12 +108,13 @@ def _read_row_by_row(
 def _even_rows(
     rows: Iterator[Row], header: int, width: int, footer_rows: int
 ) -> Iterator[list[str]]:
-    """The rows under the header. Only those of the footer may have another number of fields."""
-    uneven, since = None, 0
+    """The rows under the header, all as long as the first, which may end in empty fields."""
+    fields, uneven, since = 0, None, 0
     for line, cells in rows:
         if line <= header or not cells or (width > 1 and not "".join(cells).strip()):
             continue
-        if not uneven and (len(cells) < width or "".join(cells[width:]).strip()):
+        fields = fields or max(width, len(cells))
+        if not uneven and (len(cells) != fields or "".join(cells[width:]).strip()):
             uneven = line, len(cells)
         if uneven and (since := since + 1) > footer_rows:
             raise Problem(

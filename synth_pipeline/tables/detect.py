@@ -8,14 +8,18 @@ import pyarrow.compute as pc
 from synth_pipeline.tables.booleans import spells_booleans
 from synth_pipeline.tables.convert import Cast, convert, raw_text, stored_type
 from synth_pipeline.tables.dialect import Dialect
+from synth_pipeline.tables.kinds import are_whole
 from synth_pipeline.tables.problems import Ambiguous, Problem
 from synth_pipeline.tables.schema import ValueType
-from synth_pipeline.tables.text import probe, without_missing
+from synth_pipeline.tables.text import probe, share_matching, without_missing
 
 _MANY_VALUES = 20
 _FEW_WORDS = 5
 _CODE = r"^\s*(0\d+|\+\d{8,}|\d{20,})\s*$"  # 007, a phone number, or too long for a quantity
-_WITH_UNIT = r"^[-+]?(?:\d[\d,]*\.\d+ ?|\d[\d,]* )(?P<unit>[\pL°][\pL/²³]{0,4})$"
+_WITH_UNIT = (
+    r"^[-+]?(?:\d[\d,]*\.\d+ ?|\d[\d,]* )[\pL°][\pL/²³]{0,4}$"
+    r"|^(?:\p{Sc}|[A-Z]{3} )-?\d[\d,]*\.\d\d$"
+)
 
 
 @dataclass(frozen=True)
@@ -45,11 +49,11 @@ def detect_type(values: pa.ChunkedArray, dialect: Dialect, quantity: bool) -> De
         return Detected("number" if quantity else "text")
     if spells_booleans(sample) and spells_booleans(without_missing(raw_text(values).unique())):
         return Detected("number" if quantity else "boolean")
-    if _share(sample, r"\d|^(?i:[-+]?inf)") < 0.25:
+    if share_matching(sample, r"\d|^(?i:[-+]?inf)") < 0.25:
         return Detected("text")
     candidates: tuple[ValueType, ...] = ("number", "time")
     for type in candidates:
-        if type == "number" and not quantity and _share(sample, _CODE):
+        if type == "number" and not quantity and share_matching(sample, _CODE):
             continue
         if _might_be(sample, type, dialect):
             if type == "number" and not quantity and _has_codes(raw_text(values)):
@@ -65,13 +69,13 @@ def _present(values: pa.ChunkedArray) -> pa.ChunkedArray:
     return without_missing(raw_text(values.drop_null())).drop_null()
 
 
-def _share(text: pa.ChunkedArray, pattern: str) -> float:
-    return pc.mean(pc.match_substring_regex(text, pattern)).as_py() or 0
-
-
 def _might_be(sample: pa.ChunkedArray, type: ValueType, dialect: Dialect) -> bool:
     """A sample can rule a type out, which spares most text a full parse. It never rules one in."""
-    if type == "time" and not dialect.date_format and _share(sample, r"^-?[\d]+(\.\d+)?$") > 0.5:
+    if (
+        type == "time"
+        and not dialect.date_format
+        and share_matching(sample, r"^-?\d+(\.\d+)?$") > 0.5
+    ):
         return False
     try:
         return len(convert(sample, type, dialect).unreadable) < 0.75 * len(sample)
@@ -81,26 +85,26 @@ def _might_be(sample: pa.ChunkedArray, type: ValueType, dialect: Dialect) -> boo
 
 def _has_codes(text: pa.ChunkedArray) -> bool:
     suspects = pc.or_(pc.less(text, "1"), pc.greater(pc.binary_length(text), 19))
-    return bool(_share(text.filter(suspects), _CODE))
+    return bool(share_matching(text.filter(suspects), _CODE))
 
 
 def _is_mostly_read(values: pa.ChunkedArray, cast: Cast) -> bool:
-    """Junk is rare, or is a few words among many numbers. 1, 2, 3 and "4+" are categories."""
+    """Whether the rest is junk. 1, 2, 3 and "4+" are categories; 17 and "A17" are codes."""
     junk, read = len(cast.unreadable), len(values) - cast.values.null_count
     if junk <= read / 99:
         return True
-    return (
-        junk <= read
-        and len(raw_text(values).take(cast.unreadable).unique()) <= _FEW_WORDS
-        and pc.count_distinct(cast.values).as_py() > _MANY_VALUES
-    )
+    if junk > read or pc.count_distinct(cast.values).as_py() <= _MANY_VALUES:
+        return False
+    may_be_codes = pa.types.is_floating(cast.values.type) and are_whole(cast.values)
+    words = raw_text(values).take(cast.unreadable).unique()
+    return junk <= read / 19 or len(words) <= _FEW_WORDS or not may_be_codes
 
 
 def _refuse_units(sample: pa.ChunkedArray) -> None:
     """As text, 12.5 kg and its like would be a thousand categories, or personal data."""
-    if _share(sample, _WITH_UNIT) > 0.9 and len(sample.unique()) > _MANY_VALUES:
-        units = pc.struct_field(pc.extract_regex(sample, _WITH_UNIT), "unit")
-        if pc.count_distinct(units).as_py() <= 2:
+    if share_matching(sample, _WITH_UNIT) > 0.9 and len(sample.unique()) > _MANY_VALUES:
+        units = pc.replace_substring_regex(sample, r"[-+\d,. ]", "")
+        if pc.count_distinct(units).as_py() <= _FEW_WORDS:
             raise Problem(
                 "Its numbers have a unit beside them. "
                 "Remove it, or give the column another kind under `columns`."

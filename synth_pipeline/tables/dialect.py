@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from synth_pipeline.settings import TableSettings
 from synth_pipeline.tables.names import match_names
-from synth_pipeline.tables.text import is_text, probe
+from synth_pipeline.tables.text import is_text, probe, share_matching
 
 _HINT = b"synth_pipeline.decimal"
 # Numbers whose last mark can only be the decimal one: three digits after it would be a group.
@@ -39,7 +38,7 @@ def dialect_of(table: pa.Table, name: str, spec: TableSettings) -> Dialect:
 
 def hints(*tables: pa.Table) -> dict[bytes, bytes]:
     """The schema metadata that a cast needs, where the parts of a table agree on it."""
-    marks = {(table.schema.metadata or {}).get(_HINT) for table in tables} - {None}
+    marks = {(table.schema.metadata or {}).get(_HINT, b"") for table in tables} - {b""}
     if len(marks) > 1:
         marks.discard(b";")
     return {_HINT: marks.pop()} if len(marks) == 1 else {}
@@ -48,15 +47,11 @@ def hints(*tables: pa.Table) -> dict[bytes, bytes]:
 def with_decimal_hint(table: pa.Table, semicolons: bool = False) -> pa.Table:
     """Note the decimal mark that the table's text shows, as columns are later cast one by one."""
     samples = [probe(values, 200) for values in table.columns if is_text(values.type)]
-    numeric = [s for s in samples if _share(s, r"^[-+\d\s.,]+$") > 0.5]
+    numeric = [s for s in samples if share_matching(s, r"^[-+\d\s.,]+$") > 0.5]
     marks = [
         mark
         for mark, other in (".,", ",.")
-        if any(_share(sample, _TELLING.format(mark, other)) for sample in numeric)
+        if any(share_matching(sample, _TELLING.format(mark, other)) for sample in numeric)
     ]
     hint = marks[0] if len(marks) == 1 else ";" if semicolons else None
     return table.replace_schema_metadata({_HINT: hint} if hint else None)
-
-
-def _share(text: pa.ChunkedArray, pattern: str) -> float:
-    return pc.mean(pc.match_substring_regex(text, pattern)).as_py() or 0

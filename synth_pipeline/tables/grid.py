@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from synth_pipeline.settings import TableSettings
-from synth_pipeline.tables.problems import Problem
+from synth_pipeline.tables.problems import Problem, data_row
 from synth_pipeline.tables.text import is_text
 
 HEAD_ROWS = 200
@@ -35,7 +35,19 @@ def find_header(head: Sequence[Row], spec: TableSettings) -> Row:
             f"Line {rows[0][0]} has too few names for the values on line {line}. "
             "Set `header_row` to the line of the column names, or set `delimiter`."
         )
+    if _is_data(names, [cells for below, cells in rows if below > line]):
+        raise Problem(
+            f"Line {line} holds values, not column names. Add a header, or set `header_row`."
+        )
     return line, [name.strip() for name in names]
+
+
+def _is_data(names: list[str], below: list[list[str]]) -> bool:
+    """Whether every name is a number or recurs as a value under itself, and some are of each."""
+    numeric = [bool(re.fullmatch(r"[-+\d.,:/T ]*\d", name)) for name in names]
+    words = [(place, name) for place, name in enumerate(names) if name and not numeric[place]]
+    recur = (any(cells[place : place + 1] == [name] for cells in below) for place, name in words)
+    return any(numeric) and bool(words) and all(recur)
 
 
 def _filled(cells: list[str]) -> int:
@@ -60,6 +72,11 @@ def trim_grid(table: pa.Table, spec: TableSettings) -> pa.Table:
     if table.num_columns > 1:  # in a single column, an empty row is a missing value
         table = _without_empty_rows(table)
     table = table.slice(0, max(table.num_rows - spec.footer_rows, 0))
+    if (row := _repeated_header(table)) is not None:
+        raise Problem(
+            f"The header comes again as {data_row(row, spec)}. "
+            "If files were joined, give them as a folder or a glob instead."
+        )
     if _ends_in_totals(table):
         raise Problem("Its last row holds totals. Remove it, or leave it out with `footer_rows`.")
     return table
@@ -78,6 +95,20 @@ def _without_empty_rows(table: pa.Table) -> pa.Table:
         if not pc.any(empty).as_py():
             return table
     return table.filter(pc.invert(empty))
+
+
+def _repeated_header(table: pa.Table) -> int | None:
+    named = [(n, v) for n, v in zip(table.column_names, table.columns, strict=True) if n]
+    if len(named) < 2 or all(name.isdigit() for name, _ in named):
+        return None
+    same = pa.scalar(True)
+    for name, values in named:
+        if not is_text(values.type):
+            return None
+        same = pc.and_(same, pc.equal(values, name))
+        if not pc.any(same).as_py():
+            return None
+    return pc.index(same, True).as_py()
 
 
 def _ends_in_totals(table: pa.Table) -> bool:

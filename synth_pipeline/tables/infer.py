@@ -18,7 +18,6 @@ from synth_pipeline.tables.dialect import dialect_of
 from synth_pipeline.tables.names import match_names
 from synth_pipeline.tables.problems import Problem, located
 from synth_pipeline.tables.schema import ColumnSpec, Schema
-from synth_pipeline.tables.text import as_text
 
 
 def infer_schema(source: pa.Table, settings: Settings) -> Schema:
@@ -37,7 +36,7 @@ def infer_schema(source: pa.Table, settings: Settings) -> Schema:
         settled = column.name in declared or column.name == settings.target
         if settled or (column.kind, column.type) != ("categorical", "text"):
             return column
-        text = as_text(stored(source, column.name, settings.source))
+        text = stored(source, column.name, settings.source)
         return replace(column, kind="pii") if kinds.is_near_unique(text, codes) else column
 
     return Schema(tuple(thread_map(personal, columns, threads)), entity.name if entity else None)

@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from synth_pipeline.tables.text import as_text, distinct, probe
+
 FEWEST_ID_VALUES = 100
 FEWEST_ENTITIES = 20
 _NEAR_UNIQUE = 0.8
@@ -47,35 +49,35 @@ def counts_rows(numbers: pa.ChunkedArray) -> bool:
     span = high - low + 1
     if not count <= span <= min(10 * count, count**2 / 20) or not are_whole(numbers):
         return False
-    offsets = (numbers.drop_null().to_numpy() - low).astype(np.int64)
+    offsets = numbers.drop_null().to_numpy().astype(np.int64)
+    offsets -= offsets.min()
     seen = np.zeros(int(span), bool)
     seen[offsets] = True
     return np.count_nonzero(seen) == count and np.gcd.reduce(offsets) == 1
 
 
-def is_near_unique(text: pa.ChunkedArray, entities: np.ndarray | None) -> bool:
-    """Whether nearly every value belongs to one entity. `entities` holds a code for each row."""
-    if entities is None and _repeats_early(text):
+def is_near_unique(values: pa.ChunkedArray, entities: np.ndarray | None) -> bool:
+    """Whether nearly every text belongs to one entity. `entities` holds a code for each row."""
+    if entities is None and _repeats_early(values):
         return False
-    encoded = text.dictionary_encode().combine_chunks()
-    size = len(encoded.dictionary)
+    if all(len(part.unique()) < FEWEST_ENTITIES for part in (probe(values), values)):
+        return False
+    levels, rows = distinct(as_text(values))
+    size, codes = len(levels), rows.drop_null().to_numpy()
     if size < FEWEST_ENTITIES:
         return False
-    codes = encoded.indices.drop_null().to_numpy()
     if entities is not None:
-        owners = entities[text.is_valid().to_numpy()] if text.null_count else entities
+        owners = entities[rows.is_valid().to_numpy()] if rows.null_count else entities
+        if size < np.count_nonzero(np.bincount(owners)) / 10:
+            return False
         codes = pc.unique(owners.astype(np.int64) * size + codes).to_numpy() % size
-    holders = np.bincount(codes)
     # One stand-in such as "unknown" does not make a column of addresses a category.
-    stand_in = holders.max() - 1 if size >= max(FEWEST_ID_VALUES, len(codes) / 10) else 0
+    stand_in = np.bincount(codes).max() - 1 if size >= max(FEWEST_ID_VALUES, len(codes) / 10) else 0
     return size >= _NEAR_UNIQUE * (len(codes) - stand_in)
 
 
-def _repeats_early(text: pa.ChunkedArray) -> bool:
+def _repeats_early(values: pa.ChunkedArray) -> bool:
     """Whether the first rows already hold too many repeats, so that the rest need no count."""
-    head = text.slice(0, len(text) // 3).drop_null()
-    counts = head.value_counts().field("counts").to_numpy()
-    if not len(counts):
-        return False
-    repeats = len(head) - len(counts) - (counts.max() - 1)
-    return repeats > (1 - _NEAR_UNIQUE) * (len(text) - text.null_count)
+    counts = values.slice(0, len(values) // 3).drop_null().value_counts().field("counts")
+    repeats = np.sort(counts.to_numpy())[:-1] - 1  # the commonest may be a stand-in
+    return repeats.sum() > (1 - _NEAR_UNIQUE) * (len(values) - values.null_count)

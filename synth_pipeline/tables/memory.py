@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from synth_pipeline.tables.cells import column_of
 from synth_pipeline.tables.problems import Problem, check_width
+from synth_pipeline.tables.saved_index import with_named_range_index
 
 
 def read_memory(data: Any) -> pa.Table:
@@ -16,7 +17,7 @@ def read_memory(data: Any) -> pa.Table:
     if pandas and isinstance(data, pandas.DataFrame):
         return _from_pandas(data)
     if isinstance(data, pa.Table):
-        return data
+        return with_named_range_index(data)
     if not hasattr(data, "__arrow_c_stream__"):
         raise Problem(
             f"A {type(data).__name__} is not a table. Give a path, a DataFrame or an Arrow table."
@@ -26,7 +27,7 @@ def read_memory(data: Any) -> pa.Table:
     except pa.ArrowException:
         raise Problem(f"A {type(data).__name__} is one column, not a table.") from None
     check_width(len(stream.schema))
-    return stream.read_all()
+    return with_named_range_index(stream.read_all())
 
 
 def _from_pandas(frame: Any) -> pa.Table:
@@ -53,11 +54,14 @@ def _column(values: Any) -> pa.Array | pa.ChunkedArray:
 
     if isinstance(values.dtype, pd.PeriodDtype):
         values = pd.PeriodIndex(values).to_timestamp()
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        codes, levels = values.array.codes, _column(values.dtype.categories)
+        levels = levels.combine_chunks() if isinstance(levels, pa.ChunkedArray) else levels
+        return pa.DictionaryArray.from_arrays(codes, levels, mask=codes < 0)
     if values.dtype != object or pd.api.types.infer_dtype(values) == "string":
         with suppress(pa.ArrowException, TypeError):
             column = pa.array(values, from_pandas=True)
-            inner = getattr(column.type, "value_type", column.type)
-            if not getattr(inner, "extension_name", "").startswith("pandas."):
+            if not getattr(column.type, "extension_name", "").startswith("pandas."):
                 return column
     cells = values.to_numpy(dtype=object, copy=True)
     cells[pd.isna(cells)] = None

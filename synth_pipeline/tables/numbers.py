@@ -12,7 +12,7 @@ from synth_pipeline.tables.problems import Ambiguous
 from synth_pipeline.tables.text import Values, probe, where
 
 _OTHER = {".": ",", ",": "."}
-_SIGN = r"[$€£¥₹%]"
+_SIGN = r"\p{Sc}"
 
 
 def _pattern(mark: str) -> str:
@@ -35,7 +35,7 @@ def parse_numbers(text: pa.Array, dialect: Dialect) -> pa.Array:
     """Distinct texts as float64, null where they are not numbers."""
     if (numbers := plain_numbers(text, dialect)) is not None:
         return numbers
-    if (truths := parse_booleans(text)).null_count == text.null_count and not _has_digits(text):
+    if (truths := parse_booleans(text)).null_count == text.null_count:
         return truths.cast(pa.float64())
     bare = _bare(text)
     valid = {mark: pc.match_substring_regex(bare, _pattern(mark)) for mark in _OTHER}
@@ -47,19 +47,19 @@ def parse_numbers(text: pa.Array, dialect: Dialect) -> pa.Array:
     return numbers
 
 
-def _has_digits(text: pa.Array) -> bool:
-    return bool(pc.any(pc.match_substring_regex(text, r"\d")).as_py())
-
-
 def _bare(text: pa.Array) -> pa.Array:
-    """In ASCII digits and signs, and without a currency or percent sign if only one is used."""
+    """In ASCII, without the column's one currency sign, or a percent sign that all values have."""
     if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
         plain = pc.match_substring_regex(text, r"\p{No}")  # the normal form of 10² is 102
         text = pc.if_else(plain, text, pc.utf8_normalize(text, "NFKC"))
         text = pc.replace_substring(text, "−", "-")
     signs = pc.extract_regex(text, f"(?P<sign>{_SIGN})").drop_null()
     if len(signs) and len(signs.field(0).unique()) == 1:
-        text = pc.replace_substring_regex(text, rf"^([-+]?){_SIGN} ?| ?{_SIGN}$", r"\1")
+        text = pc.replace_substring_regex(text, rf"^([-+(]?){_SIGN} ?| ?{_SIGN}$", r"\1")
+    if pc.all(pc.ends_with(text, "%")).as_py():
+        text = pc.utf8_rtrim(text, "% ")
+    if pc.any(pc.starts_with(text, "(")).as_py():  # an accountant's negative
+        text = pc.replace_substring_regex(text, r"^\(([\d.,]+)\)$", r"-\1")
     return text
 
 

@@ -6,6 +6,7 @@ import pyarrow.parquet as pq
 from synth_pipeline.settings import TableSettings
 from synth_pipeline.tables.files import File, unreadable
 from synth_pipeline.tables.problems import check_width
+from synth_pipeline.tables.saved_index import with_named_range_index
 
 
 def read_parquet(file: File, spec: TableSettings) -> pa.Table:
@@ -15,7 +16,7 @@ def read_parquet(file: File, spec: TableSettings) -> pa.Table:
             return _read(pa.OSFile(file.path))
         with file.open() as stream:
             return _read(pa.BufferReader(stream.read()))
-    except (OSError, pa.ArrowException) as error:
+    except (OSError, ValueError, pa.ArrowException) as error:
         raise unreadable(error) from None
 
 
@@ -23,4 +24,4 @@ def _read(stream: pa.NativeFile) -> pa.Table:
     with stream:
         parquet = pq.ParquetFile(stream)
         check_width(len(parquet.schema_arrow))
-        return parquet.read()
+        return with_named_range_index(parquet.read())

@@ -23,7 +23,8 @@ def located(role: str, path: str | None, column: str | None = None) -> Iterator[
     """Turn a `Problem` into an `InputError` that names the table, its file and the column."""
     try:
         yield
-    except Problem as problem:
+    except (Problem, UnicodeEncodeError) as error:
+        problem = error if isinstance(error, Problem) else "It holds text that is not Unicode."
         file = f" ({without_secrets(path)})" if path else ""
         within = f", column {column!r}" if column is not None else ""
         raise InputError(f"The {role} table{file}{within}: {problem}") from None

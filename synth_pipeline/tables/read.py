@@ -79,10 +79,8 @@ def _aligned(part: pa.Table, names: list[str], first: str) -> pa.Table:
 
 def _stacked(parts: list[pa.Table]) -> pa.Table:
     names = list(dict.fromkeys(name for part in parts for name in part.column_names))
-    columns = [
-        _joined([p[name] if name in p.schema.names else pa.nulls(len(p)) for p in parts])
-        for name in names
-    ]
+    by_name = [(dict(zip(p.column_names, p.columns, strict=True)), pa.nulls(len(p))) for p in parts]
+    columns = [_joined([held.get(name, absent) for held, absent in by_name]) for name in names]
     return pa.Table.from_arrays(columns, names, metadata=hints(*parts))
 
 

@@ -1,6 +1,7 @@
 """Any column as text, in one spelling for values that mean the same."""
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +9,7 @@ import pyarrow.compute as pc
 
 from synth_pipeline.tables.cells import cell_text
 
-Values = pa.Array | pa.ChunkedArray
+Values: TypeAlias = pa.Array | pa.ChunkedArray
 
 _MISSING = ["", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "+nan", "nat", "null", "none"]
 _MISSING += ["\\n", "?", "-", "--", "."]
@@ -33,6 +34,11 @@ def distinct(values: pa.ChunkedArray) -> tuple[pa.Array, pa.ChunkedArray]:
     encoded = values.cast(pa.large_string()).dictionary_encode()
     levels = encoded.chunks[-1].dictionary if encoded.chunks else pa.array([], pa.large_string())
     return levels, pa.chunked_array([chunk.indices for chunk in encoded.chunks], pa.int32())
+
+
+def share_matching(text: Values, pattern: str) -> float:
+    """The share of the values present that match a regular expression."""
+    return pc.mean(pc.match_substring_regex(text, pattern)).as_py() or 0
 
 
 def where(condition: Values, values: Values) -> Values:

@@ -1,9 +1,7 @@
 """What every table goes through once it is read, whatever its format."""
 
-import re
 from collections import Counter
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,20 +10,17 @@ from synth_pipeline.tables.cells import column_of
 from synth_pipeline.tables.dialect import hints
 from synth_pipeline.tables.names import match_names
 from synth_pipeline.tables.problems import Problem, check_width
-from synth_pipeline.tables.text import as_text
-
-_SAVED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
-_MAYBE_INDEX = re.compile(r"(Unnamed: 0(\.\d+)*)?")
+from synth_pipeline.tables.saved_index import is_saved_index
 
 
 def tidy(table: pa.Table) -> pa.Table:
     """Named, distinct columns of types that Parquet stores, without a saved pandas index."""
     check_width(table.num_columns)
-    columns = _named_range_index(table)
+    columns: list[tuple[str, pa.ChunkedArray]] = []
     for place, (name, values) in enumerate(zip(table.column_names, table.columns, strict=True)):
         values = _storable(values)
         leading = not columns and table.num_columns > place + 1
-        if not (_SAVED_INDEX.fullmatch(name) or (leading and _is_index(name, values))):
+        if not is_saved_index(name, values, leading):
             columns.append((name or f"column {place + 1}", values))
     if not columns:
         raise Problem("It has no columns.")
@@ -49,23 +44,6 @@ def _distinct(names: list[str], advice: str) -> list[str]:
         if count > 1:
             raise Problem(f"{count} columns are named {name!r}. {advice}")
     return names
-
-
-def _named_range_index(table: pa.Table) -> list[tuple[str, pa.ChunkedArray]]:
-    """pandas saves an evenly spaced index as three numbers in the metadata, even a named one."""
-    columns = []
-    for index in (table.schema.pandas_metadata or {}).get("index_columns", []):
-        if isinstance(index, dict) and index["name"] not in (None, *table.column_names):
-            values = np.arange(index["start"], index["stop"], index["step"])
-            if len(values) == table.num_rows:
-                columns.append((str(index["name"]), pa.chunked_array([values])))
-    return columns
-
-
-def _is_index(name: str, values: pa.ChunkedArray) -> bool:
-    if not _MAYBE_INDEX.fullmatch(name) or values.null_count:
-        return False
-    return pc.all(pc.ascii_is_decimal(as_text(values)), min_count=0).as_py()
 
 
 def _storable(values: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -77,7 +77,7 @@ def _by_format(text: pa.Array, format: str) -> pa.Array:
         connection.register("texts", pa.table({"text": text}))
         try:
             query = "SELECT try_strptime(text, $1)::TIMESTAMP FROM texts"
-            times = connection.execute(query, [format]).to_arrow_table().column(0)
+            times = connection.sql(query, params=[format]).to_arrow_table().column(0)
         except duckdb.Error:
             raise Problem(f"`date_format` {format!r} is not a strptime format.") from None
     return times.combine_chunks().cast(TIME)

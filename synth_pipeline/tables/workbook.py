@@ -43,9 +43,9 @@ def _worksheet(workbook: Any, name: str | None) -> Any:
     if name is not None:
         if name not in workbook.sheet_names:
             raise Problem(unknown("worksheet", name, workbook.sheet_names))
-        return workbook.get_sheet_by_name(name)
+        return workbook.get_sheet_by_name(name, load_merged_cells=False)
     sheets = [
-        workbook.get_sheet_by_name(entry.name)
+        workbook.get_sheet_by_name(entry.name, load_merged_cells=False)
         for entry in workbook.sheets_metadata
         if entry.typ == SheetTypeEnum.WorkSheet and entry.visible == SheetVisibleEnum.Visible
     ]

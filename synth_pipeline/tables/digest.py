@@ -1,0 +1,27 @@
+"""A name for a table's content."""
+
+from hashlib import sha256
+
+import pyarrow as pa
+
+from synth_pipeline.parallel import thread_map
+
+_BATCH = 1 << 17
+
+
+def _column_digest(column: pa.ChunkedArray) -> bytes:
+    digest = sha256()
+    for start in range(0, len(column), _BATCH):
+        # Copied into one piece, so that the way the table was cut into chunks does not count.
+        piece = pa.concat_arrays(column.slice(start, _BATCH).chunks)
+        if pa.types.is_dictionary(piece.type):
+            piece = piece.dictionary_decode()
+        digest.update(pa.record_batch([piece], [""]).serialize())
+    return digest.digest()
+
+
+def content_hash(table: pa.Table, threads: int | None = None) -> str:
+    """The SHA-256 of a table's schema and values."""
+    columns = [(field.name, str(field.type)) for field in table.schema]
+    header = repr((columns, sorted((table.schema.metadata or {}).items()))).encode()
+    return sha256(header + b"".join(thread_map(_column_digest, table.columns, threads))).hexdigest()
