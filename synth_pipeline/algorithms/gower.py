@@ -6,9 +6,9 @@ import numpy as np
 
 from synth_pipeline.algorithms.gower_search import walk
 from synth_pipeline.algorithms.gower_tree import build_tree, write_cells
-from synth_pipeline.parallel import thread_map
+from synth_pipeline.parallel import thread_count, thread_map
 
-_BATCH = 256
+_NOBODY = np.iinfo(np.int32).min
 
 
 @dataclass(frozen=True)
@@ -49,17 +49,21 @@ class GowerIndex:
             raise ValueError("The queries must have the columns of the reference.")
         if exclude is not None and len(exclude) != count:
             raise ValueError("There must be one owner to exclude for each query.")
-        excluded = np.full(count, -1, np.int32) if exclude is None else np.array(exclude, np.int32)
+        excluded = np.full(count, _NOBODY, np.int32)
+        if exclude is not None:
+            np.copyto(excluded, exclude, where=exclude >= 0)
         sums = np.full(count, np.inf, np.float32)
         found = np.full(count, -1, np.int64)
+        # Large batches share more work and small ones balance the threads. Results are the same.
+        step = min(max(count // (4 * thread_count(self._threads)), 64), 1024)
 
         def search_batch(start: int) -> None:
-            batch = slice(start, start + _BATCH)
+            batch = slice(start, start + step)
             table = np.empty((len(sums[batch]), columns), np.float32)
             write_cells(queries.numbers[batch], queries.categories[batch], table)
             walk(self._tree, table, excluded[batch], sums[batch], found[batch])
 
-        thread_map(search_batch, range(0, count, _BATCH), self._threads)
+        thread_map(search_batch, range(0, count, step), self._threads)
         return np.where(found < 0, 1, sums.astype(np.float64) / max(columns, 1)), found
 
 

@@ -69,7 +69,7 @@ def walk(
             _scan_leaf(tree, start, stop - start, queries, group, excluded, best, found, sums)
 
 
-@register_jitable
+@register_jitable(_nrt=False)
 def _bound_children(
     tree: Tree, node: int, queries: np.ndarray, visitors: np.ndarray, bounds: np.ndarray
 ) -> None:
@@ -91,7 +91,7 @@ def _bound_children(
         lanes.store(bounds, query * LANES, total)
 
 
-@register_jitable
+@register_jitable(_nrt=False)
 def _enqueue(
     sole_owners: np.ndarray,
     visitors: np.ndarray,
@@ -120,7 +120,7 @@ def _enqueue(
             lengths[turn] += 1
 
 
-@register_jitable
+@register_jitable(_nrt=False)
 def _scan_leaf(
     tree: Tree,
     start: int,

@@ -6,8 +6,9 @@ from numba.extending import register_jitable
 
 from synth_pipeline.algorithms.gower_lanes import LANES
 
-_TYPICAL_CHILDREN = 20
+_TYPICAL_CHILDREN = 24
 _SAMPLE = 64
+_SMALL_SPAN = 16 * LANES  # below this, full leaves matter more than clean cuts
 
 
 @njit(cache=True, nogil=True)
@@ -32,27 +33,41 @@ def divide(table: np.ndarray, rows: np.ndarray, number_columns: int, cuts: np.nd
             start, stop = cut[largest], cut[largest + 1]
             if stop - start <= enough:
                 break
-            span = table[start:stop]
-            left = 0
-            if len(spread):
-                column = _best_column(span, number_columns, spread)
-                threshold = _threshold(span, column, sample)
-                left = _partition(span, rows[start:stop], column, threshold)
-                if left == len(span):  # the sample held only the top value
-                    threshold = np.nextafter(threshold, np.float32(-np.inf))
-                    left = _partition(span, rows[start:stop], column, threshold)
+            left = _split(table[start:stop], rows[start:stop], number_columns, spread, sample)
             for part in range(parts, largest, -1):
                 cut[part + 1] = cut[part]
-            cut[largest + 1] = start + (left or len(span) // 2)
+            cut[largest + 1] = start + left
 
 
-@register_jitable
+@register_jitable(_nrt=False)
+def _split(
+    span: np.ndarray, rows: np.ndarray, number_columns: int, spread: np.ndarray, sample: np.ndarray
+) -> int:
+    """Reorder a span of more than LANES rows into two parts, and give the size of the first."""
+    count, columns = span.shape
+    if not columns:
+        return count // 2
+    column = _best_column(span, number_columns, spread)
+    cut = _partition(span, rows, column, _threshold(span, column, sample))
+    if cut and count > _SMALL_SPAN:
+        return cut
+    # Move the cut to a multiple of LANES, by quickselect. A constant span is cut near its middle.
+    target = LANES * min(max(((cut or count // 2) + LANES // 2) // LANES, 1), (count - 1) // LANES)
+    low, high = 0, count
+    while low < cut != target:
+        low, high = (cut, high) if cut < target else (low, cut)
+        pivot = span[(low + high) // 2, column]
+        cut = low + _partition(span[low:high], rows[low:high], column, pivot)
+    return target
+
+
+@register_jitable(_nrt=False)
 def _sampled(draw: int, count: int) -> int:
     """A row below `count`. Successive draws are spread evenly, far apart and with no period."""
     return (((draw * 0x9E3779B9) & 0xFFFFFFFF) * count) >> 32
 
 
-@register_jitable
+@register_jitable(_nrt=False)
 def _best_column(span: np.ndarray, number_columns: int, spread: np.ndarray) -> int:
     """The column in which a split removes the most distance between sampled pairs of rows."""
     pairs = min(len(span), _SAMPLE)
@@ -72,7 +87,7 @@ def _best_column(span: np.ndarray, number_columns: int, spread: np.ndarray) -> i
     return best
 
 
-@register_jitable
+@register_jitable(_nrt=False)
 def _threshold(span: np.ndarray, column: int, sample: np.ndarray) -> np.float32:
     """The top of the lower part: near the median of a sample, at a wide gap if there is one."""
     size = min(len(span), _SAMPLE // 2)
@@ -91,17 +106,22 @@ def _threshold(span: np.ndarray, column: int, sample: np.ndarray) -> np.float32:
     return best
 
 
-@register_jitable
+@register_jitable(_nrt=False)
 def _partition(span: np.ndarray, rows: np.ndarray, column: int, threshold: np.float32) -> int:
-    """Move the rows that are at most `threshold` to the front, and count them."""
-    left, right = 0, len(span) - 1
-    while True:
-        while left <= right and span[left, column] <= threshold:
-            left += 1
-        while left <= right and span[right, column] > threshold:
+    """Move the rows up to `threshold` to the front and count them. If all are, those below it."""
+    for _ in range(2):
+        left, right = 0, len(span) - 1
+        while left <= right:
+            if span[left, column] <= threshold:
+                left += 1
+                continue
+            while left < right and span[right, column] > threshold:
+                right -= 1
+            rows[left], rows[right] = rows[right], rows[left]
+            for other in range(span.shape[1]):
+                span[left, other], span[right, other] = span[right, other], span[left, other]
             right -= 1
-        if left >= right:
-            return left
-        rows[left], rows[right] = rows[right], rows[left]
-        for other in range(span.shape[1]):
-            span[left, other], span[right, other] = span[right, other], span[left, other]
+        if left < len(span):
+            break
+        threshold = np.nextafter(threshold, np.float32(-np.inf))
+    return left

@@ -19,7 +19,7 @@ NULL = np.finfo(np.float32).max
 NULL_BIT = 1
 LOW, HIGH, BITS = range(3)  # a box: the range of non-null cells, and a set of categories or null
 
-_MIXED = -2
+_MIXED = -1
 _LARGEST = np.nextafter(NULL, np.float32(0))
 _CODE_ZERO = int(np.float32(2**24).view(np.int32))  # from here on, floats are 2 or more apart
 _ROWS_PER_TASK = 1 << 16
@@ -33,7 +33,7 @@ class Tree(NamedTuple):
     owners: np.ndarray  # each row's owner; empty if they have none
     cuts: np.ndarray  # [node, child]: its first row, and at child + 1 its end
     children: np.ndarray  # [node, child]: its node, or 0 for a leaf
-    sole_owners: np.ndarray  # [node, child]: the owner of all its rows, or else -2
+    sole_owners: np.ndarray  # [node, child]: the owner of all its rows, or else -1
     boxes: np.ndarray  # flat [node, column, LOW | HIGH | BITS, child]
     number_columns: int
     depth: int

@@ -12,6 +12,8 @@ from synth_pipeline.parallel import thread_map
 
 HOLE_COUNTS = 100
 
+_MOST_LANDMARKS = 1024  # a draw keeps a bit for each triple of landmarks
+
 
 def mrlt(
     points: ArrayLike,
@@ -62,9 +64,11 @@ def living_times(
     rng = np.random.default_rng(seed)
     if len(cloud) > max_points:
         cloud = cloud[rng.choice(len(cloud), max_points, replace=False)]
+    size = min(landmarks, len(cloud))
+    if size > _MOST_LANDMARKS:
+        raise InputError(f"landmarks must be at most {_MOST_LANDMARKS}, not {landmarks}.")
     cloud = _rescale(cloud)
     witnesses = pack_points(cloud)
-    size = min(landmarks, len(cloud))
     chosen = [rng.choice(len(cloud), size, replace=False) for _ in range(draws)]
     return np.array(thread_map(lambda rows: _draw(witnesses, cloud[rows], gamma), chosen, threads))
 

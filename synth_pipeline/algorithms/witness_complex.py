@@ -24,7 +24,7 @@ class Simplices(NamedTuple):
 def witness_complex(
     points: np.ndarray, landmarks: np.ndarray, gamma: float
 ) -> tuple[float, Simplices, Simplices]:
-    """Alpha, and the edges and triangles up to it. `points` come from `pack_points`."""
+    """Alpha, and the edges and triangles before it. `points` come from `pack_points`."""
     size = len(landmarks)
     witnesses = group_witnesses(points, landmarks, gamma)
     times, groups = np.full((size, size), np.inf), np.indices((size, size))[0]
@@ -107,7 +107,7 @@ def _fill(filled: np.ndarray, a: int, b: int, c: int, work: list[tuple[int, int,
                     work.append((vertex, b, c))
 
 
-@register_jitable(forceinline=True)
+@register_jitable(_nrt=False)
 def _mark(filled: np.ndarray, a: int, b: int, c: int) -> None:
     for _ in range(3):
         a, b, c = b, c, a
@@ -139,6 +139,7 @@ def _drop_free_sides(
     kept_edges: np.ndarray,
     kept_triangles: np.ndarray,
 ) -> None:
+    """Go latest first, as dropping a triangle may free the sides of earlier ones."""
     for triangle in range(len(times) - 1, -1, -1):
         for edge in sides[triangle]:
             if uses[edge] == 1 and edge_times[edge] == times[triangle]:

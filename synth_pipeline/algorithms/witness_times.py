@@ -133,7 +133,7 @@ def time_edges(
                         times[j, k], groups[j, k] = offer, group
 
 
-@register_jitable
+@register_jitable(_nrt=False)
 def time_triangle(witnesses: Witnesses, a: int, b: int, c: int, now: float) -> float:
     """When a triangle enters, or a time past alpha, given that its last edge enters `now`."""
     gaps, second, third, starts, reaches, _ = witnesses

@@ -61,6 +61,19 @@ def test_a_deep_tree_leaves_out_owners_that_fill_whole_branches():
     assert_exact(Records(table.numbers[:60], table.categories[:60]), table, owners, owners[:60])
 
 
+def test_excluding_no_owner_keeps_rows_that_have_none():
+    table, nobody = records(np.random.default_rng(0), 100, 2, 1), np.full(100, -1, np.int32)
+    assert not GowerIndex(table, nobody).search(table, nobody)[0].any()
+
+
+def test_rare_rows_are_found_among_duplicates():
+    rng = np.random.default_rng(0)
+    reference = Records(np.full((20_000, 2), 0.5, np.float32), np.ones((20_000, 1), np.int32))
+    rare = records(rng, 30, 2, 1)
+    reference.numbers[::700], reference.categories[::700] = rare.numbers[1:], rare.categories[1:]
+    assert_exact(rare, reference)
+
+
 def test_identical_rows_are_at_exactly_zero():
     table = records(np.random.default_rng(0), 5_000, 7, 3)
     distances, found = GowerIndex(table).search(table)

@@ -47,12 +47,12 @@ def by_gudhi(points, landmarks, gamma):
 @pytest.mark.parametrize(
     ("count", "landmarks", "gamma"),
     [
-        (600, 64, 1 / 128),
+        (150, 64, 1 / 128),
         (300, 24, 1 / 8),
         (60, 12, 2),
         (30, 30, 1 / 16),
         (20, 4, 1 / 2),
-        (300, 70, 1 / 300),
+        (200, 70, 1 / 1000),
     ],
 )
 def test_a_draw_equals_gudhi(cloud, count, landmarks, gamma):
@@ -60,14 +60,30 @@ def test_a_draw_equals_gudhi(cloud, count, landmarks, gamma):
     points = CLOUDS[cloud](rng, count)
     chosen = rng.choice(count, landmarks, replace=False)
     expected = by_gudhi(points, chosen, gamma)
-    np.testing.assert_allclose(draw_living_times(points, chosen, gamma), expected, atol=1e-9)
+    np.testing.assert_allclose(
+        draw_living_times(points, chosen, gamma), expected, rtol=0, atol=1e-9
+    )
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_small_clouds_with_ties_and_repeats_equal_gudhi(seed):
+    rng = np.random.default_rng(seed)
+    count, axes = rng.integers(16, 120), rng.integers(2, 7)
+    points = rng.integers(0, rng.choice([2, 3, 6, 1_000]), (count, axes))
+    chosen, gamma = rng.choice(count, rng.integers(4, 17), replace=False), rng.choice([0.05, 0.3])
+    expected = by_gudhi(points, chosen, gamma)
+    np.testing.assert_allclose(
+        draw_living_times(points, chosen, gamma), expected, rtol=0, atol=1e-9
+    )
 
 
 def test_time_with_a_hundred_holes_or_more_is_left_out():
     points, chosen = np.random.default_rng(0).normal(size=(1_000, 40)), np.arange(140)
     expected = by_gudhi(points, chosen, 1 / 64)
     assert expected.sum() < 0.99
-    np.testing.assert_allclose(draw_living_times(points, chosen, 1 / 64), expected, atol=1e-9)
+    np.testing.assert_allclose(
+        draw_living_times(points, chosen, 1 / 64), expected, rtol=0, atol=1e-9
+    )
 
 
 @pytest.mark.parametrize("scale", [1, 1e-200, 1e200])
@@ -89,7 +105,9 @@ def test_draws_depend_on_the_seed_and_not_on_threads():
 def test_fewer_points_than_landmarks_are_all_used():
     points = circle(np.random.default_rng(0), 20)
     expected = by_gudhi(points, np.arange(20), 1 / 8)
-    np.testing.assert_allclose(mrlt(points.tolist(), gamma=1 / 8, draws=3), expected, atol=1e-9)
+    np.testing.assert_allclose(
+        mrlt(points.tolist(), gamma=1 / 8, draws=3), expected, rtol=0, atol=1e-9
+    )
 
 
 @pytest.mark.parametrize(
@@ -112,6 +130,7 @@ def test_bad_points_are_refused(points):
     [
         ("landmarks", 0),
         ("landmarks", 2.5),
+        ("landmarks", 2_000),
         ("gamma", 0),
         ("gamma", np.nan),
         ("gamma", "1/8"),
@@ -123,4 +142,4 @@ def test_bad_points_are_refused(points):
 )
 def test_bad_options_are_refused(name, value):
     with pytest.raises(InputError, match=name):
-        mrlt(np.eye(5), **{name: value})
+        mrlt(np.arange(2_000)[:, None], **{name: value})
