@@ -14,3 +14,8 @@ def unknown(what: str, name: object, known: Iterable[str]) -> str:
     nearest = get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0.5)
     hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
     return f"Unknown {what} {name!r}.{hint}"
+
+
+def printable(text: str) -> str:
+    """Text with its control characters spelled out, so that a terminal cannot obey them."""
+    return "".join(one if one.isprintable() else ascii(one)[1:-1] for one in text)

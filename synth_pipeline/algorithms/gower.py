@@ -41,17 +41,19 @@ class GowerIndex:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each query's distance to its nearest row, and that row's index.
 
-        Query i never matches a row of owner `exclude[i]`; -1 excludes none. A query with no
-        row to match gets distance 1 and index -1. Ties depend on the query and reference alone.
+        Query i never matches a row of the owner, or of the two owners, in `exclude[i]`; -1
+        excludes none. A query with no row to match gets distance 1 and index -1. Ties depend on
+        the query and reference alone.
         """
         count, columns = len(queries.numbers), sum(self._widths)
         if _widths(queries) != self._widths:
             raise ValueError("The queries must have the columns of the reference.")
         if exclude is not None and len(exclude) != count:
             raise ValueError("There must be one owner to exclude for each query.")
-        excluded = np.full(count, _NOBODY, np.int32)
+        excluded = np.full((count, 2), _NOBODY, np.int32)
         if exclude is not None:
-            np.copyto(excluded, exclude, where=exclude >= 0)
+            owners = exclude if exclude.ndim == 2 else exclude[:, None]
+            np.copyto(excluded, owners, where=owners >= 0)
         sums = np.full(count, np.inf, np.float32)
         found = np.full(count, -1, np.int64)
         # Large batches share more work and small ones balance the threads. Results are the same.

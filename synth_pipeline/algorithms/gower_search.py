@@ -8,8 +8,8 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from synth_pipeline.algorithms import gower_lanes as lanes
-from synth_pipeline.algorithms.gower_lanes import LANES
+from synth_pipeline.algorithms import lanes
+from synth_pipeline.algorithms.lanes import LANES
 from synth_pipeline.algorithms.gower_tree import (
     BITS,
     HIGH,

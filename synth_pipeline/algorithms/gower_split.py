@@ -4,7 +4,7 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from synth_pipeline.algorithms.gower_lanes import LANES
+from synth_pipeline.algorithms.lanes import LANES
 
 _TYPICAL_CHILDREN = 24
 _SAMPLE = 64

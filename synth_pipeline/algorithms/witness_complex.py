@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from synth_pipeline.algorithms.gower_lanes import lowest_bit
+from synth_pipeline.algorithms.lanes import lowest_bit
 from synth_pipeline.algorithms.witness_times import (
     Witnesses,
     group_witnesses,

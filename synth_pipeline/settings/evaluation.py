@@ -53,6 +53,7 @@ class Compute(Model):
     """What a run may use. On a CPU, none of it changes a result."""
 
     device: Device = "auto"
+    gpu_tags: dict[str, str] = Field({}, description="Tags that route the LSTM's Dagster step.")
     threads: int | None = Field(None, ge=1, description="Default: every core.")
     memory_limit: str = Field(
         "1GB", pattern=r"^\d+(\.\d+)? ?[KMGT]i?B$", description="DuckDB spills to disk beyond it."

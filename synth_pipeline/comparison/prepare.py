@@ -1,0 +1,130 @@
+"""Cast every table to the source's columns, and shelve them as shared codes."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+import numpy as np
+import pyarrow as pa
+
+from synth_pipeline.comparison.column import Column
+from synth_pipeline.comparison.identifiers import encode_identifiers
+from synth_pipeline.comparison.layout import ColumnFacts, Layout, Shelf
+from synth_pipeline.errors import InputError
+from synth_pipeline.parallel import thread_map
+from synth_pipeline.settings import Role, Settings
+from synth_pipeline.tables.cast import Cast, cast_column, match_columns
+from synth_pipeline.tables.encode import comparable, encode_numbers, encode_text, merge_equal, stack
+from synth_pipeline.tables.infer import infer_schema
+from synth_pipeline.tables.schema import ColumnSpec, Schema
+
+_ROWS_FOR_ONE_THREAD = 12_000_000  # beyond it, a second column at a time would double the peak
+
+
+class Original(Protocol):
+    """A table as it was read: an Arrow table, or a snapshot that loads columns on demand."""
+
+    @property
+    def column_names(self) -> list[str]: ...
+
+    @property
+    def num_rows(self) -> int: ...
+
+    def select(self, columns: list[str]) -> pa.Table: ...
+
+
+def cast_columns(
+    originals: Mapping[Role, Original],
+    role: Role,
+    layout: Layout,
+    wanted: list[str],
+    settings: Settings,
+) -> dict[str, pa.ChunkedArray]:
+    """Those of the wanted source columns that one table has, as typed values."""
+    table = originals[role]
+    specs = tuple(ColumnSpec(facts.name, facts.kind, facts.type) for facts in layout.columns)
+    names = match_columns(table.column_names, Schema(specs, layout.entity))
+    return {
+        spec.name: _cast(table, names[spec.name], spec, settings, role).values
+        for spec in specs
+        if spec.name in names and spec.name in wanted
+    }
+
+
+def _cast(table: Original, name: str, column: ColumnSpec, settings: Settings, role: Role) -> Cast:
+    return cast_column(table.select([name]), name, column, settings.tables[role], role)
+
+
+def prepare(originals: Mapping[Role, Original], settings: Settings, shelf: Shelf) -> Layout:
+    """Infer kinds from the source, then encode and shelve each column of all tables."""
+    rows = {role: table.num_rows for role, table in originals.items()}
+    source = originals["source"]
+    schema = infer_schema(source.select(source.column_names), settings)
+    if not any(column.modelled for column in schema.columns):
+        raise InputError(
+            "Every source column is an id, pii or ignored, so there is nothing to compare. "
+            "Set the kinds under `columns`."
+        )
+    names = {role: match_columns(table.column_names, schema) for role, table in originals.items()}
+    if "holdout" in originals:
+        _require_whole_holdout(rows["holdout"], names["holdout"], schema)
+
+    def shelve(place: int) -> ColumnFacts:
+        spec = schema.columns[place]
+        casts = {
+            role: _cast(table, names[role][spec.name], spec, settings, role)
+            for role, table in originals.items()
+            if spec.name in names[role]
+        }
+        kind = casts["source"].values.type
+        parts = [
+            casts[role].values if role in casts else pa.chunked_array([pa.nulls(count, kind)])
+            for role, count in rows.items()
+        ]
+        single = any(cast.single for cast in casts.values())
+        codes, levels = _encode(parts, spec, single, settings)
+        facts = ColumnFacts(
+            name=spec.name,
+            kind=spec.kind,
+            type=spec.type,
+            size=len(levels),
+            single=single,
+            missing="synthetic" not in casts,
+            unreadable=len(casts["synthetic"].unreadable) if "synthetic" in casts else 0,
+        )
+        return Column(facts, shelf, f"column-{place}").put(codes, levels).facts
+
+    threads = 1 if sum(rows.values()) > _ROWS_FOR_ONE_THREAD else settings.compute.threads
+    matched = set(names["synthetic"].values())
+    return Layout(
+        rows=rows,
+        columns=thread_map(shelve, range(len(schema.columns)), threads),
+        extra_columns=[name for name in originals["synthetic"].column_names if name not in matched],
+        entity=schema.entity,
+    )
+
+
+def _require_whole_holdout(rows: int, names: dict[str, str], schema: Schema) -> None:
+    if not rows:
+        raise InputError("The holdout has no rows. Give it some, or leave it out.")
+    for column in schema.columns:
+        if column.name not in names and (column.modelled or column.name == schema.entity):
+            raise InputError(
+                f"The holdout lacks the source's column {column.name!r}. "
+                "If it has another name there, set `rename` on the holdout."
+            )
+
+
+def _encode(
+    parts: list[pa.ChunkedArray], spec: ColumnSpec, single: bool, settings: Settings
+) -> tuple[np.ndarray, pa.Table]:
+    if not spec.modelled:
+        return encode_identifiers(parts, settings.compute)
+    if spec.type == "text":
+        codes, text = encode_text(stack(parts, pa.large_string()))
+        return codes, pa.table({"level": text})
+    plain = {"number": pa.float64(), "time": pa.int64(), "boolean": pa.int8()}[spec.type]
+    codes, levels = encode_numbers(stack(parts, plain))
+    levels = levels.astype(np.float64, copy=False)
+    if spec.type == "number":
+        codes, levels = merge_equal(codes, comparable(levels, single))
+    return codes, pa.table({"level": levels})

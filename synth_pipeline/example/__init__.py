@@ -1,0 +1,1 @@
+"""Real flights, a small generator, and the evaluation that gates it."""

@@ -1,0 +1,1 @@
+"""References and noise become limits, limits become checks, and checks become a verdict."""

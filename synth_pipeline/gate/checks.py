@@ -1,0 +1,138 @@
+"""The one rule that judges every measurement."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from synth_pipeline.gate.messages import explain
+from synth_pipeline.metrics.base import Measurement, Metric
+from synth_pipeline.metrics.registry import METRICS, metrics_for
+from synth_pipeline.metrics.run import NO_ROWS, Result
+from synth_pipeline.noise.estimate import FALSE_BLOCKS, margin
+from synth_pipeline.settings import Settings
+
+Status = Literal["error", "fail", "warn", "pass", "skipped"]
+WORST_FIRST: dict[str, int] = {"error": 0, "fail": 1, "warn": 2, "pass": 3, "skipped": 4}
+BLOCKING = ("error", "fail")
+_ROUNDING = 1e-12
+
+
+@dataclass(slots=True)
+class Check:
+    """One judged number. `reference` is what fresh real data of the same size scores."""
+
+    family: str
+    metric: str
+    subject: list[str]
+    value: float | None
+    reference: float | None
+    limit: float | None
+    status: Status
+    message: str
+    blames: list[str] = field(default_factory=list)
+    figures: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def blocks(self) -> bool:
+        return self.status in BLOCKING
+
+    @property
+    def severity(self) -> float:
+        """How far the value is from the reference (0) towards the limit (1), or beyond it."""
+        if self.value is None or self.reference is None or self.limit is None:
+            return 10.0 * self.blocks
+        if abs(self.limit - self.reference) < _ROUNDING:
+            return 10.0 * (self.status not in ("pass", "skipped"))
+        return round((self.value - self.reference) / (self.limit - self.reference), 9)
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        """A sort key that puts the worst check first."""
+        return WORST_FIRST[self.status], -self.severity
+
+
+def _threshold(metric: Metric, subject: tuple[str, ...], settings: Settings) -> float | None:
+    given = settings.thresholds.get(metric.name)
+    if not isinstance(given, dict):
+        return given
+    strictest = max if metric.higher_is_better else min
+    return strictest((given[name] for name in subject if name in given), default=None)
+
+
+def _accepted(metric: Metric, subject: tuple[str, ...], settings: Settings) -> str:
+    if metric.family == "privacy" or not settings.accept:
+        return ""
+    names = (metric.name, *subject)
+    return next((settings.accept[name] for name in names if name in settings.accept), "")
+
+
+def _limits(metric: Metric, found: Measurement, chance: float) -> tuple[float | None, float | None]:
+    """The value beyond which it fails, and the one beyond which it warns."""
+    if found.limit is not None or found.reference is None:
+        return found.limit, found.limit
+    tolerance = metric.tolerance if found.tolerance is None else found.tolerance
+    worse = -1 if metric.higher_is_better else 1
+    return (
+        found.reference + worse * margin(found.noise, tolerance, chance),
+        found.reference + worse * margin(0.8 * found.noise, tolerance / 2, chance),
+    )
+
+
+def _judge(metric: Metric, found: Measurement, chance: float, settings: Settings) -> Check:
+    def beyond(value: float | None, bound: float | None) -> bool:
+        if value is None or bound is None:
+            return False
+        return (bound - value if metric.higher_is_better else value - bound) > _ROUNDING
+
+    threshold = _threshold(metric, found.subject, settings)
+    limit, warning = _limits(metric, found, chance) if threshold is None else (threshold, threshold)
+    status: Status = "pass"
+    note = ""
+    if found.skipped and (threshold is None or found.value is None):
+        status, note, limit = "skipped", found.skipped, None
+    elif found.undefined or beyond(found.value, limit):
+        status = "fail"
+    elif threshold is None and not beyond(metric.worst, limit):
+        status, note, limit = "skipped", "with so little data, real data could score as badly", None
+    elif beyond(found.value, warning):
+        status = "warn"
+
+    if status == "fail" and found.undefined != NO_ROWS:
+        note = _accepted(metric, found.subject, settings)
+        if note or not (metric.blocks or threshold is not None):
+            status = "warn"
+    value, reference = found.value, None if found.reference is None else float(found.reference)
+    message = explain(metric, found, limit, status, note)
+    blames = list(found.blames) if status in ("fail", "warn") else []
+    subject, limit = list(found.subject), None if limit is None else float(limit)
+    return Check(
+        metric.family,
+        metric.name,
+        subject,
+        value,
+        reference,
+        limit,
+        status,
+        message,
+        blames,
+        found.figures,
+    )
+
+
+def judge(result: Result, settings: Settings) -> list[Check]:
+    """One check for each subject of a metric.
+
+    The allowance for false blocks is shared equally among the metrics that can block, and a
+    metric's share among all its looks at the data.
+    """
+    metric = METRICS[result.metric]
+    if result.error:
+        message = f"{metric.name} could not be computed: {result.error}."
+        return [Check(metric.family, metric.name, [], None, None, None, "error", message)]
+    blocking = max(sum(one.blocks for one in metrics_for(settings)), 1)
+    chance = FALSE_BLOCKS / blocking / max(sum(found.looks for found in result.measurements), 1)
+    checks: dict[tuple[str, ...], Check] = {}
+    for found in result.measurements:
+        check, kept = _judge(metric, found, chance, settings), checks.get(found.subject)
+        if kept is None or WORST_FIRST[check.status] < WORST_FIRST[kept.status]:
+            checks[found.subject] = check
+    return list(checks.values())

@@ -1,0 +1,63 @@
+"""Checks that share a root fault, gathered into one finding."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from synth_pipeline.gate.checks import WORST_FIRST, Check
+
+_LEAK = "\0leak"  # the topic of copied records, which no column can be named
+
+
+@dataclass
+class Finding:
+    """One fault: the check that explains it best, and how many others follow from it, by metric."""
+
+    status: str
+    family: str
+    metric: str
+    subject: list[str]
+    message: str
+    related: dict[str, int] = field(default_factory=dict)
+
+
+def _topics(check: Check, by_column: bool) -> list[str]:
+    """What a check is about. A leak is never put down to a fault of fidelity."""
+    if check.family == "privacy" and not by_column:
+        return [_LEAK + "".join(check.subject)]
+    return check.subject or check.blames or [check.metric]
+
+
+def findings(checks: list[Check]) -> list[Finding]:
+    """The findings among checks in the registry's order: leaks first, then the worst."""
+    flagged = [check for check in checks if check.status in ("error", "fail", "warn")]
+    empty = any(check.metric == "min_rows" and check.value == 0 for check in flagged)
+    lacking = {name for check in flagged if check.metric == "schema" for name in check.subject}
+    pairs = Counter(
+        (name, check.status)
+        for check in flagged
+        if len(check.subject) > 1
+        for name in check.subject
+    )
+    roots: dict[str, Finding] = {}
+    found: list[tuple[Check, Finding]] = []
+
+    def precedence(check: Check) -> tuple[int, int, float]:
+        """One column explains its pairs, and those explain the whole table."""
+        breadth = len(check.subject) or (3 if check.blames else 1)
+        return WORST_FIRST[check.status], breadth, -check.severity * (breadth == 2)
+
+    for check in sorted(flagged, key=precedence):
+        topics = _topics(check, bool(check.blames) or bool(lacking & set(check.subject)))
+        root = next((roots[topic] for topic in topics if topic in roots), None)
+        if empty and found:
+            root = found[0][1]
+        if root and check.status != "error":
+            root.related[check.metric] = root.related.get(check.metric, 0) + 1
+            continue
+        finding = Finding(check.status, check.family, check.metric, check.subject, check.message)
+        found.append((check, finding))
+        if check.status != "error":  # a pair stands for the column that more pairs fail on
+            roots[max(topics, key=lambda topic: pairs[topic, check.status])] = finding
+
+    found.sort(key=lambda pair: (pair[0].rank[0], pair[0].family != "privacy", pair[0].rank[1]))
+    return [finding for _, finding in found]

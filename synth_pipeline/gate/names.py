@@ -1,0 +1,48 @@
+"""Refuse settings that name a metric or a column that is not there, and so would do nothing."""
+
+from synth_pipeline.comparison import Layout
+from synth_pipeline.errors import InputError, unknown
+from synth_pipeline.metrics.registry import METRICS, metrics_for
+from synth_pipeline.metrics.run import Result
+from synth_pipeline.settings import Settings
+
+
+def check_metric_names(settings: Settings) -> None:
+    """What can be checked before any table is read."""
+    running = {metric.name for metric in metrics_for(settings)}
+    if not running:
+        raise InputError(
+            "families: none of them applies. `sessions` needs `sessions`, and `utility` a `target`."
+        )
+    for name in settings.thresholds.keys() - running:
+        if name in METRICS:
+            raise InputError(f"thresholds: {name!r} does not run with these settings.")
+        raise InputError(f"thresholds: {unknown('metric', name, METRICS)}")
+
+
+def check_column_names(settings: Settings, layout: Layout) -> None:
+    """What needs the source's columns."""
+    kinds = {facts.name: facts.kind for facts in layout.columns}
+    for name in settings.weights:
+        if name not in (terms := [*kinds, "session_length", "interarrival"]):
+            raise InputError(f"weights: {unknown('column', name, terms)}")
+    privacy = ["privacy", *(name for name, metric in METRICS.items() if metric.family == "privacy")]
+    for name in settings.accept.keys() - kinds.keys() - settings.rules.keys():
+        if name in privacy:
+            raise InputError(f"accept: {name!r} cannot be accepted. Privacy failures always block.")
+        if name not in METRICS:
+            raise InputError(f"accept: {unknown('column or metric', name, [*kinds, *METRICS])}")
+    structure = (settings.sessions.key, settings.sessions.time) if settings.sessions else ()
+    for name in filter(None, (settings.target, *settings.sensitive)):
+        if kinds[name] not in ("continuous", "categorical") or name in structure:
+            role = "the sessions' key or time" if name in structure else f"of kind {kinds[name]}"
+            raise InputError(f"{name!r} is {role}, so it cannot be the target or sensitive.")
+
+
+def check_threshold_subjects(settings: Settings, result: Result) -> None:
+    """What needs a metric's checks."""
+    given = settings.thresholds.get(result.metric)
+    if isinstance(given, dict) and not result.error:
+        subjects = {name for found in result.measurements for name in found.subject}
+        for name in given.keys() - subjects:
+            raise InputError(f"thresholds.{result.metric}: {unknown('column', name, subjects)}")

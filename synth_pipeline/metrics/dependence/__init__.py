@@ -1,0 +1,1 @@
+"""Do columns relate to each other as they do in the source?"""

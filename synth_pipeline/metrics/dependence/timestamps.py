@@ -1,0 +1,77 @@
+"""The rhythm of timestamp columns, and the time between two of them."""
+
+import calendar
+from itertools import combinations
+
+import numpy as np
+
+from synth_pipeline.comparison import Column, Comparison
+from synth_pipeline.comparison.column import SECOND
+from synth_pipeline.metrics.base import Output, metric
+from synth_pipeline.metrics.distributions import compare_categories, compare_numbers
+from synth_pipeline.noise import permutations
+
+_HOUR = 3600 * SECOND
+_THURSDAY = 3  # 1 January 1970
+
+
+def timestamps(tables: Comparison) -> list[Column]:
+    return [c for c in tables.columns.values() if c.continuous and c.facts.type == "time"]
+
+
+def _cycle(tables: Comparison, title: str, step: float, first: int, labels: list[str]) -> Output:
+    for column in timestamps(tables):
+        phase = (column.levels // step + first) % len(labels)
+        codes = np.append(phase, len(labels)).astype(np.int32)[column.codes]
+        present = np.flatnonzero(codes < len(labels)).astype(np.int32)
+        codes = codes[present]
+        yield from compare_categories(
+            tables,
+            permutations(tables).tv(codes, len(labels), present),
+            codes,
+            len(labels),
+            labels.__getitem__,
+            f"{column.name}: {title}",
+            (column.name,),
+            present,
+            in_order=True,
+        )
+
+
+@metric(
+    "dependence",
+    label="distance by hour",
+    tolerance=0.10,
+    cause="the daily rhythm was not learned, or the time zone differs",
+)
+def time_of_day(tables: Comparison) -> Output:
+    """Per timestamp column, the total variation distance of its hour in UTC."""
+    return _cycle(tables, "hour", _HOUR, 0, [f"{hour:02}:00" for hour in range(24)])
+
+
+@metric(
+    "dependence",
+    label="distance by weekday",
+    tolerance=0.10,
+    cause="the weekly rhythm was not learned",
+)
+def weekday(tables: Comparison) -> Output:
+    """Per timestamp column, the total variation distance of its weekday in UTC."""
+    return _cycle(tables, "weekday", 24 * _HOUR, _THURSDAY, list(calendar.day_name))
+
+
+@metric(
+    "dependence",
+    label="KS distance of the time between them",
+    tolerance=0.10,
+    cause="the two times are generated separately, or swapped",
+)
+def duration(tables: Comparison) -> Output:
+    """Per pair of timestamp columns, the KS distance of their difference."""
+    for start, end in combinations(timestamps(tables), 2):
+        between = Column.of(
+            f"{start.name} to {end.name}", (end.numbers() - start.numbers()) / SECOND
+        )
+        distances = permutations(tables).ks(between)
+        subject = (start.name, end.name)
+        yield from compare_numbers(tables, distances, between, subject, unit="seconds")

@@ -1,0 +1,1 @@
+"""Can a model tell synthetic rows from real ones?"""

@@ -1,0 +1,1 @@
+"""Does each column, on its own, look like the source's?"""

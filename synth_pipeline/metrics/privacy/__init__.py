@@ -1,0 +1,1 @@
+"""Does the candidate give real records away?"""

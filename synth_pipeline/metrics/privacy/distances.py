@@ -1,0 +1,113 @@
+"""How close synthetic rows come to source records."""
+
+import numpy as np
+
+from synth_pipeline.comparison import Comparison
+from synth_pipeline.metrics.base import Chart, Measurement, Output, metric, skipped
+from synth_pipeline.metrics.privacy.copies import MEMORISED
+from synth_pipeline.metrics.privacy.records import flattened, incomplete, views
+from synth_pipeline.metrics.privacy.search import closest_in_source, lookup_sampling, lookups
+from synth_pipeline.metrics.validity.holdout import real_roles
+from synth_pipeline.metrics.wording import listed
+from synth_pipeline.noise import compare_shares
+from synth_pipeline.noise.shares import error_of_sum
+from synth_pipeline.settings import Role
+
+_NEAR = 0.01
+TINY = 1e-9  # added to both sides of a ratio of distances, so that 0 over 0 is 1
+
+
+def _distance_chart(distances: dict[Role, np.ndarray]) -> Chart:
+    edges = 10 ** np.arange(-6, 0.01, 0.25)
+    series = {
+        str(role): (np.histogram(np.clip(own, edges[0], 1), edges)[0] / max(len(own), 1)).tolist()
+        for role, own in distances.items()
+    }
+    title, unit = "Distance to the closest source record", "Gower distance; copies are leftmost"
+    return Chart("histogram", title, edges.tolist(), series, x_label=unit, scale="log")
+
+
+@metric(
+    "privacy",
+    label="closest-record score",
+    tolerance=0.5,
+    worst=0.0,
+    higher_is_better=True,
+    blocks=False,
+    needs=("interarrivals",),
+    cause=f"{MEMORISED}, or keeps to the commonest ones",
+)
+def dcr_score(tables: Comparison) -> Output:
+    """The mean Gower distance to the closest source record for synthetic rows, over the same for
+    real rows that the generator never saw."""
+    closest, real = closest_in_source(tables, views(tables)[0]), real_roles(tables)[0]
+    made, fresh = closest["synthetic"].first, closest[real].first
+    if not fresh.any():
+        yield skipped("every real record has an exact twin in the source")
+        return
+    value = float(made.sum() / max(len(made), 1) / fresh.mean())
+    errors = [
+        error_of_sum(own / fresh.mean() / len(own), tables.entities.of_row[lookups(tables, role)])
+        for role, own in (("synthetic", made), (real, fresh))
+    ]
+    rating = "Low" if value < 0.75 else "Medium" if value < 1 else "High"
+    found = Measurement(value, 1.0, float(np.hypot(*errors)), figures={"rating": rating})
+    if flat := [column.name for column in flattened(tables)]:
+        found.undefined = f"the candidate has one value or none in {listed(flat)}"
+        found.blames, found.figures = tuple(flat), {}
+    yield found
+    yield _distance_chart({role: own.first for role, own in closest.items()})
+    yield from lookup_sampling(tables, list(closest))
+
+
+def _nearer_than_real(
+    tables: Comparison, scores: dict[Role, np.ndarray], real: Role, detail: str
+) -> Measurement:
+    """The share of scores below the real records' first percentile.
+
+    Where real records have twins that percentile is 0. It is then taken among the others, and the
+    twins count in the reference.
+    """
+    ordered, rank = np.sort(scores[real]), int(_NEAR * len(scores[real]))
+    twins = 0 if ordered[rank] > 0 else int(np.searchsorted(ordered, 0, side="right"))
+    bar = ordered[twins + rank] * (1 - 1e-5) if twins + rank < len(ordered) else np.inf
+    owners = {role: tables.entities.of_row[lookups(tables, role)] for role in scores}
+    estimate = compare_shares(
+        scores["synthetic"] < bar, owners["synthetic"], scores[real] < bar, owners[real]
+    )
+    # Two source records that are closest to each other are one event, counted twice.
+    noise = estimate.noise * (1.2 if real == "source" else 1.0)
+    tolerance = max(_NEAR, estimate.reference / 2)
+    return Measurement(
+        estimate.value, estimate.reference, noise, detail=detail, tolerance=tolerance
+    )
+
+
+@metric(
+    "privacy",
+    label="share of near copies",
+    tolerance=_NEAR,
+    needs=("interarrivals",),
+    cause=f"{MEMORISED}, or only adds noise to them",
+)
+def near_copies(tables: Comparison) -> Output:
+    """The share of synthetic rows that are closer to the source than 99% of real records are to
+    another entity's: in distance, or in its ratio to the distance to the next entity."""
+    if damage := incomplete(tables):
+        yield damage
+        return
+    for number, view in enumerate(views(tables)):
+        closest = closest_in_source(tables, view)
+        plain = {role: own.first for role, own in closest.items()}
+        ratios = {
+            r: (own.first + TINY * (own.second == 0)) / (own.second + TINY)
+            for r, own in closest.items()
+        }
+        clock = ", the clock aside" if number else ""
+        for scores, detail in (
+            (plain, f"They are closer to a source record than 99% of real records are{clock}."),
+            (ratios, f"They are far closer to one source entity than to any other{clock}."),
+        ):
+            for real in reversed(real_roles(tables)):
+                yield _nearer_than_real(tables, scores, real, detail)
+    yield from lookup_sampling(tables, ["synthetic", *real_roles(tables)])

@@ -1,0 +1,1 @@
+"""Do sessions unfold as real ones do?"""

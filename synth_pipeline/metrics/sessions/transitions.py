@@ -1,0 +1,112 @@
+"""How states follow each other."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from synth_pipeline.comparison import Column, Comparison
+from synth_pipeline.comparison.derived import TransitionKind, transition_table
+from synth_pipeline.comparison.layout import array
+from synth_pipeline.database import connect
+from synth_pipeline.metrics.base import Output, metric
+from synth_pipeline.metrics.distributions import compare_categories
+from synth_pipeline.metrics.sessions.length import about_whole_sessions
+from synth_pipeline.metrics.shares import excess_share, unseen
+from synth_pipeline.noise import permutations
+from synth_pipeline.tables.encode import encode_text
+
+_LONGEST_LABEL = 8
+_ABOUT_STATES = {
+    "tolerance": 0.15,
+    "needs": ("transitions",),
+    "applies": lambda settings: settings.sessions and settings.sessions.states,
+}
+
+
+@dataclass(frozen=True)
+class Sequences:
+    """One state column's transitions or paths, with a code for each distinct one."""
+
+    column: Column
+    states: pa.ChunkedArray
+    positions: np.ndarray
+    codes: np.ndarray
+    cells: int
+
+    @classmethod
+    def load(cls, tables: Comparison, state: str, kind: TransitionKind) -> "Sequences":
+        table = tables.shelf[transition_table(tables, state, kind)]
+        with connect(tables.settings.compute) as connection:
+            hashes = connection.from_arrow(table).project("hash(states) AS id").to_arrow_table()
+        codes, distinct = encode_text(hashes["id"], sort=False)
+        positions = array(table, "position")
+        return cls(tables.columns[state], table["states"], positions, codes, len(distinct) + 1)
+
+    def label(self, code: int) -> str:
+        states = self.states[int((self.codes == code).argmax())].values
+        shown = [self.column.label(state) for state in states[:_LONGEST_LABEL].to_pylist()]
+        return " → ".join(shown + ["…"] * (len(states) > _LONGEST_LABEL))
+
+
+def _compare(tables: Comparison, kind: TransitionKind) -> Output:
+    deal = permutations(tables, whole_sessions=kind == "session_paths")
+    for state in tables.sessions.states:
+        own = Sequences.load(tables, state, kind)
+        yield from compare_categories(
+            tables,
+            deal.tv(own.codes, own.cells, own.positions),
+            own.codes,
+            own.cells,
+            own.label,
+            f"{state}: {kind.replace('_', ' ')}",
+            (state,),
+            own.positions,
+        )
+
+
+@metric(
+    "sessions",
+    label="distance of transitions",
+    cause="states are generated without regard to the one before",
+    **_ABOUT_STATES,
+)
+def transitions(tables: Comparison) -> Output:
+    """Per state column, the total variation distance of runs of k states."""
+    return _compare(tables, "transitions")
+
+
+@metric(
+    "sessions",
+    label="distance of changes of state",
+    cause="states are generated without regard to the one before",
+    **_ABOUT_STATES,
+)
+def collapsed_transitions(tables: Comparison) -> Output:
+    """Per state column, the total variation distance of runs of k states, repeats squeezed."""
+    return _compare(tables, "collapsed_transitions")
+
+
+@metric(
+    "sessions",
+    label="distance of whole paths",
+    cause="the generator remembers too little of a session",
+    **_ABOUT_STATES,
+)
+def session_paths(tables: Comparison) -> Output:
+    """Per state column, the total variation distance of whole paths, repeats squeezed."""
+    return about_whole_sessions(tables, _compare(tables, "session_paths"))
+
+
+@metric(
+    "sessions",
+    label="share of transitions that the source never makes",
+    cause="the generator does not know which steps are impossible",
+    **_ABOUT_STATES,
+)
+def unseen_transitions(tables: Comparison) -> Output:
+    """Per state column, the share of transitions that no source session makes."""
+    for state in tables.sessions.states:
+        own = Sequences.load(tables, state, "transitions")
+        hits = unseen(tables, own.codes, own.cells, own.positions)
+        yield excess_share(tables, hits, state, positions=own.positions)

@@ -1,0 +1,34 @@
+"""Measurements of the form "this share of rows has a fault"."""
+
+import numpy as np
+
+from synth_pipeline.comparison import Comparison
+from synth_pipeline.metrics.base import Measurement
+from synth_pipeline.noise import compare_shares
+from synth_pipeline.settings import Role
+
+
+def excess_share(
+    tables: Comparison,
+    hits: np.ndarray,
+    *subject: str,
+    positions: np.ndarray | None = None,
+    of: Role = "synthetic",
+    against: Role = "source",
+) -> Measurement:
+    """The share of hits in one table, with its share in another as the reference."""
+    owners = tables.entities.of_row if positions is None else tables.entities.of_row[positions]
+    ours, real = tables.part(positions, of), tables.part(positions, against)
+    estimate = compare_shares(hits[ours], owners[ours], hits[real], owners[real])
+    return Measurement(*estimate, subject=subject)
+
+
+def unseen(
+    tables: Comparison, codes: np.ndarray, cells: int, positions: np.ndarray | None = None
+) -> np.ndarray:
+    """Which codes no source entity holds or, for the source's own rows, no other one."""
+    holders = tables.holders(codes, cells, positions)
+    hits = (holders == 0)[codes]
+    source = tables.part(positions, "source")
+    hits[source] = (holders == 1)[codes[source]]
+    return hits

@@ -1,0 +1,1 @@
+"""Does the cloud of points have the source's shape?"""

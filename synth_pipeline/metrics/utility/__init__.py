@@ -1,0 +1,1 @@
+"""Does a model trained on the candidate work on real data?"""

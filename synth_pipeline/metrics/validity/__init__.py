@@ -1,0 +1,1 @@
+"""Is the candidate a well-formed table of the source's kind?"""

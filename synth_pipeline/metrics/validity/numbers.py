@@ -1,0 +1,72 @@
+"""Numbers that the source could not hold."""
+
+import numpy as np
+
+from synth_pipeline.comparison import Column, Comparison
+from synth_pipeline.metrics.base import Measurement, Output, metric
+from synth_pipeline.metrics.shares import excess_share
+
+
+def _far_from(levels: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Which levels lie more than the known values' range beyond it."""
+    if not len(known):
+        return np.zeros(len(levels), bool)
+    low, high = known.min(), known.max()
+    return (levels < low - (high - low)) | (levels > high + (high - low))
+
+
+def _far_out(tables: Comparison, column: Column) -> np.ndarray:
+    """Rows far outside the source's range; for the source's own, the range of the other entities."""
+    source = tables.span("source")
+    values, owners = column.numbers(source), tables.entities.of_row[source]
+    present = ~np.isnan(values)
+    hits = np.append(_far_from(column.levels, values[present]), False)[column.codes]
+    if present.any():
+        for extreme in {owners[np.nanargmin(values)], owners[np.nanargmax(values)]}:
+            own = np.flatnonzero(owners == extreme)
+            hits[own] = _far_from(values[own], values[present & (owners != extreme)])
+    return hits
+
+
+@metric(
+    "validity",
+    label="share of far-out values",
+    tolerance=0.005,
+    cause="the generator's output is not clipped, or uses a code such as -999 for missing",
+)
+def out_of_range(tables: Comparison) -> Output:
+    """Per continuous column, the share of values that are infinite, or further outside the source's
+    range than that range is wide."""
+    for column in tables.continuous:
+        far = excess_share(tables, _far_out(tables, column), column.name)
+        far.detail = "They lie further outside the source's range than that range is wide."
+        yield far
+        infinite = np.append(np.isinf(column.levels), False)
+        if infinite.any() and not tables.counts(column, "source")[infinite].any():
+            share = tables.counts(column, "synthetic")[infinite].sum() / max(
+                tables.rows["synthetic"], 1
+            )
+            yield Measurement(
+                float(share),
+                subject=(column.name,),
+                detail="They are infinite.",
+                cause="the generator overflowed or divided by zero",
+            )
+
+
+@metric(
+    "validity",
+    label="share of fractions",
+    tolerance=0.02,
+    cause="the generator's output is not rounded",
+)
+def fractions(tables: Comparison) -> Output:
+    """Per column of whole numbers, the share of values with a fraction."""
+    for column in tables.columns.values():
+        if column.continuous and column.facts.type == "number":
+            broken = np.append(column.levels != np.rint(column.levels), False)
+            counts = tables.counts(column, "source")
+            if counts[:-1].any() and not counts[broken].any():
+                found = excess_share(tables, broken[column.codes], column.name)
+                found.detail = "The source holds whole numbers only."
+                yield found

@@ -1,0 +1,90 @@
+"""Whether the candidate has the source's columns, readable values and enough rows."""
+
+from synth_pipeline.comparison import Comparison
+from synth_pipeline.comparison.entities import FEWEST_ENTITIES
+from synth_pipeline.metrics.base import Measurement, Output, metric
+from synth_pipeline.metrics.wording import listed
+
+_TYPE_NAMES = {"number": "numbers", "time": "times", "boolean": "true or false"}
+
+
+@metric(
+    "validity",
+    label="schema breach",
+    always_defined=True,
+    tolerance=0.0,
+    cause="the generator was trained on another version of the table, or `rename` is needed",
+)
+def schema(tables: Comparison) -> Output:
+    """1 for each source column that the candidate lacks, and 1 if it has any others."""
+    for facts in tables.layout.columns:
+        if facts.kind != "ignore":
+            summary = "The candidate lacks this column."
+            yield Measurement(float(facts.missing), subject=(facts.name,), summary=summary)
+    extra = tables.layout.extra_columns
+    yield Measurement(
+        float(bool(extra)),
+        summary=f"The candidate has {len(extra)} column(s) that the source lacks{_which(tables)}.",
+        cause="the generator adds columns, or names them differently, so `rename` is needed",
+    )
+
+
+def _which(tables: Comparison) -> str:
+    """Where no column matches, the header may be a row of data, and must not be shown."""
+    unmatched = sum(facts.missing for facts in tables.layout.columns) > len(tables.columns) / 2
+    return "" if unmatched else f": {listed(tables.layout.extra_columns)}"
+
+
+@metric(
+    "validity",
+    label="row count",
+    always_defined=True,
+    tolerance=0.0,
+    worst=0.0,
+    higher_is_better=True,
+    cause="the generator stopped early, or its file was cut short",
+)
+def min_rows(tables: Comparison) -> Output:
+    """The number of synthetic rows, against the fewest that can be judged."""
+    rows = tables.rows["source"]
+    fewest = tables.settings.min_rows or min(max(rows // 20, 100), 10_000, rows)
+    made = tables.rows["synthetic"]
+    summary = f"The candidate has {made:,} rows, and needs at least {fewest:,}."
+    yield Measurement(made, rows, limit=fewest, summary=summary)
+
+
+@metric(
+    "validity",
+    label="number of entities",
+    tolerance=0.0,
+    worst=0.0,
+    higher_is_better=True,
+    cause="the generator gives many sessions or entities the same key",
+)
+def min_entities(tables: Comparison) -> Output:
+    """The number of synthetic sessions or entities, against a quarter of what so many rows should
+    hold, and at most 20."""
+    if not (tables.layout.entity or tables.settings.sessions):
+        return
+    source, synthetic = (len(tables.owners.numbers[role]) for role in tables.roles[:2])
+    expected = source * min(tables.rows["synthetic"] / tables.rows["source"], 1)
+    fewest = max(1, min(int(expected / 4), FEWEST_ENTITIES))
+    key = (tables.layout.entity,) if tables.layout.entity else ()
+    yield Measurement(synthetic, max(expected, 1), limit=fewest, subject=key)
+
+
+@metric(
+    "validity",
+    label="share of unreadable values",
+    tolerance=0.005,
+    cause="the generator writes text, or another format, into this column",
+)
+def unreadable_values(tables: Comparison) -> Output:
+    """Per column, the share of synthetic values that cannot be read as the source's type."""
+    for facts in tables.layout.columns:
+        if facts.kind in ("continuous", "categorical") and facts.type != "text":
+            yield Measurement(
+                facts.unreadable / max(tables.rows["synthetic"], 1),
+                subject=(facts.name,),
+                detail=f"{facts.unreadable:,} values cannot be read as {_TYPE_NAMES[facts.type]}.",
+            )

@@ -1,0 +1,150 @@
+"""Permutations of entities between two tables, worked on counts rather than rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from synth_pipeline.algorithms.counting import count_by_group, widest_gap
+from synth_pipeline.comparison import Column, Comparison, shared
+from synth_pipeline.settings import Role
+
+DRAWS = 64
+_SMALL_GROUPS = 32
+_LARGE_GROUPS = 96
+_KS_BINS = 512
+_DENSE_CELLS = 8192
+
+
+@dataclass(frozen=True)
+class Permutations:
+    """Entities dealt into groups of equal size, and ways to share the groups between two sides.
+
+    Statistics return one number for each way. The first is the real one: source against `other`.
+    """
+
+    tables: Comparison
+    other: Role
+    groups: np.ndarray  # by position; the last group is the third table, on neither side
+    left: np.ndarray  # [1 + DRAWS, groups], 1 where the group is on the source's side
+    right: np.ndarray
+
+    @property
+    def group_count(self) -> int:
+        return self.left.shape[1]
+
+    def groups_at(self, positions: np.ndarray | None) -> np.ndarray:
+        return self.groups if positions is None else self.groups[positions]
+
+    def sides(self, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Add up `sums[group, ...]` for each side of each way."""
+        flat = sums.reshape(len(sums), -1)
+        shape = (len(self.left), *sums.shape[1:])
+        return (self.left @ flat).reshape(shape), (self.right @ flat).reshape(shape)
+
+    def tally(
+        self, codes: np.ndarray, cell_of: np.ndarray, positions: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Rows by group and cell."""
+        cells = int(cell_of.max()) + 1
+        cell_of = cell_of.astype(np.int32, copy=False)
+        return count_by_group(codes, cell_of, cells, self.groups_at(positions), self.group_count)
+
+    def differences(self, counts: np.ndarray) -> np.ndarray:
+        """One side's shares less the other's, of `counts[group, ..., cell]`. NaN if one is empty."""
+        left, right = self.sides(counts)
+        with np.errstate(invalid="ignore"):
+            left /= left.sum(axis=-1, keepdims=True)
+            right /= right.sum(axis=-1, keepdims=True)
+        return np.subtract(left, right, out=left)
+
+    def _settle(self, distances: np.ndarray, totals: np.ndarray) -> np.ndarray:
+        """Values on one side only score 1, and none on either side 0."""
+        return np.where(np.isnan(distances), totals[:-1].sum(axis=0) > 0, distances)
+
+    def table_distances(self, counts: np.ndarray) -> np.ndarray:
+        """Total variation distances of `counts[group, ..., cell]`."""
+        gaps = self.differences(counts)
+        return self._settle(np.abs(gaps, out=gaps).sum(axis=-1) / 2, counts.sum(axis=-1))
+
+    def tv(self, codes: np.ndarray, cells: int, positions: np.ndarray | None = None) -> np.ndarray:
+        """Total variation distances of codes."""
+        if cells <= _DENSE_CELLS:
+            return self.table_distances(self.tally(codes, np.arange(cells), positions))
+        groups = self.groups_at(positions)
+        totals = np.bincount(groups, minlength=self.group_count).astype(np.float64)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            weights = self.left.T / (self.left @ totals) - self.right.T / (self.right @ totals)
+        gaps = sum(
+            np.abs(block @ weights).sum(axis=0) for block in self._sparse(codes, cells, groups)
+        )
+        return self._settle(np.where(np.isnan(weights).any(axis=0), np.nan, gaps / 2), totals)
+
+    def _sparse(self, codes: np.ndarray, cells: int, groups: np.ndarray) -> Iterator[np.ndarray]:
+        from scipy.sparse import csr_array
+
+        ones = np.ones(len(codes), np.int32)
+        counts = csr_array((ones, (codes, groups)), shape=(cells, self.group_count))
+        for start in range(0, cells, _DENSE_CELLS):
+            yield counts[start : start + _DENSE_CELLS]
+
+    def ks(self, column: Column, positions: np.ndarray | None = None) -> np.ndarray:
+        """Kolmogorov-Smirnov distances: the real one exact, the permuted ones on fine bins."""
+        if not column.null:
+            return np.zeros(len(self.left))
+        ours = self.tables.counts(column, "source", positions)[:-1]
+        theirs = self.tables.counts(column, self.other, positions)[:-1]
+        cell_of = np.arange(column.cells, dtype=np.int32)
+        if column.null > _KS_BINS:
+            below = np.cumsum(ours + theirs, dtype=np.int32)
+            np.floor_divide(below, below[-1] // _KS_BINS + 1, out=cell_of[:-1])
+            cell_of[-1] = _KS_BINS
+        counts = self.tally(column.codes, cell_of, positions)[:, :-1]
+        gaps = np.abs(self.differences(counts).cumsum(axis=1)).max(axis=1, initial=0)
+        if ours.any() and theirs.any():
+            gaps[0] = widest_gap(ours, theirs)
+        return self._settle(gaps, counts.sum(axis=1))
+
+    def distance(self, column: Column) -> np.ndarray:
+        """KS for a continuous column, TV for a categorical one."""
+        return self.ks(column) if column.continuous else self.tv(column.codes, column.cells)
+
+
+@shared
+def permutations(
+    tables: Comparison, other: Role = "synthetic", whole_sessions: bool = False
+) -> Permutations:
+    """Deal the entities, or with `whole_sessions` the sessions even where blocks stand in for them.
+
+    Each way takes from both tables in proportion to their sizes. A fault of the candidate then
+    falls equally on both sides, and does not raise its own reference.
+    """
+    if whole_sessions and not tables.in_blocks:
+        return permutations(tables, other)
+    entities = tables.owners if whole_sessions else tables.entities
+    random = tables.random(f"permutations {other}")
+    pair: tuple[Role, Role] = ("source", other)
+    small, large = sorted(pair, key=lambda role: len(entities.numbers[role]))
+    few, many = len(entities.numbers[small]), len(entities.numbers[large])
+    if not few:  # with nothing to exchange, the source is compared with itself
+        small, few = "source", many // 2
+    small_groups = max(1, min(_SMALL_GROUPS, few))
+    large_groups = min(_LARGE_GROUPS, many * small_groups // max(few, 1))
+    rest = small_groups + large_groups  # what is left of the large table stays where it is
+
+    group_of = np.full(entities.total, rest + 1, np.uint8)
+    for role, first, last in ((small, 0, small_groups), (large, small_groups, rest)):
+        numbers = entities.numbers[role]
+        dealt = np.minimum(np.arange(len(numbers)) * small_groups // max(few, 1) + first, last)
+        group_of[numbers.start : numbers.stop] = random.permutation(dealt.astype(np.uint8))
+
+    smaller = np.zeros((1 + DRAWS, rest + 2))
+    smaller[0, :small_groups] = 1
+    kept = round(small_groups * few / (few + many))
+    for first, last, taken in ((0, small_groups, kept), (small_groups, rest, small_groups - kept)):
+        chosen = np.tile(np.arange(last - first) < taken, (DRAWS, 1))
+        smaller[1:, first:last] = random.permuted(chosen, axis=1)
+    larger = 1 - smaller
+    larger[:, -1] = 0
+    left, right = (larger, smaller) if large == "source" else (smaller, larger)
+    return Permutations(tables, other, group_of[entities.of_row], left, right)

@@ -1,0 +1,48 @@
+"""The noise in a share of rows, in closed form and by entity."""
+
+import numpy as np
+
+from synth_pipeline.algorithms.counting import count
+from synth_pipeline.noise.estimate import TAIL, Estimate, z_score
+
+
+def _clustering(hits: list[np.ndarray], owners: list[np.ndarray], share: float) -> float:
+    """The variance of the hits over their number: how many come together, as one event."""
+    squares, entities = 0.0, 0
+    for own_hits, own in zip(hits, owners, strict=True):
+        own = own - own.min()
+        sizes = count(own, int(own.max()) + 1)
+        squares += float(np.square(count(own[own_hits], len(sizes)) - share * sizes).sum())
+        entities += np.count_nonzero(sizes)
+    return squares * entities / (entities - 1) / sum(map(np.count_nonzero, hits))
+
+
+def compare_shares(
+    hits: np.ndarray, owners: np.ndarray, real_hits: np.ndarray, real_owners: np.ndarray
+) -> Estimate:
+    """The share of `hits` against the share of `real_hits`, each row with its entity.
+
+    Were both sides alike, each event would fall on one or the other in proportion to their sizes.
+    The noise comes from that binomial's exact tail, so it holds where events are rare or absent.
+    """
+    from scipy.special import btdtria
+
+    rows, real_rows = len(hits), len(real_hits)
+    found, real_found = int(np.count_nonzero(hits)), int(np.count_nonzero(real_hits))
+    reference = real_found / max(real_rows, 1)
+    if not rows or not real_rows:
+        return Estimate(found / max(rows, 1), reference)
+    pooled = (found + real_found) / (rows + real_rows)
+    together = _clustering([hits, real_hits], [owners, real_owners], pooled) if pooled else 1.0
+    together = max(together, 1e-3)
+    critical = together * btdtria(TAIL, real_found / together + 1, rows / (rows + real_rows))
+    return Estimate(found / rows, reference, float(critical / rows - reference) / z_score(TAIL))
+
+
+def error_of_sum(terms: np.ndarray, owners: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """The standard error of a sum of terms, by entity. Each is expected in proportion to its weight."""
+    if not len(terms):
+        return 0.0
+    weights = np.ones(len(terms)) if weights is None else weights
+    residuals = terms - terms.sum() * weights / weights.sum()
+    return float(np.linalg.norm(np.bincount(owners - owners.min(), residuals)))

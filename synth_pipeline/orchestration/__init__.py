@@ -1,0 +1,1 @@
+"""Assets, checks, resources, triggers and the component: the only Dagster imports."""

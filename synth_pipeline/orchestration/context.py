@@ -1,0 +1,56 @@
+"""What every step of one evaluation needs: its keys, its resource, and its view of the store."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
+
+import dagster as dg
+from pydantic import Field
+
+from synth_pipeline.errors import InputError
+from synth_pipeline.settings import Settings
+from synth_pipeline.store.run import Refused, StoredRun
+
+BAD_INPUT = "bad_input"
+
+
+class DeviceResource(dg.ConfigurableResource):
+    """Where the LSTM trains. It has one field, as run config resets those that it leaves out."""
+
+    device: Literal["auto", "cpu", "cuda"] = Field(
+        "auto", description="`cuda` without a GPU is an error; `auto` takes one if there is one."
+    )
+
+
+def asset_key(settings: Settings, name: str) -> dg.AssetKey:
+    return dg.AssetKey([settings.name, name])
+
+
+def device_key(settings: Settings) -> str:
+    """Resource keys are global, so each evaluation has its own."""
+    return f"{settings.name}_device"
+
+
+def spec(settings: Settings, name: str, about: str, deps: list[str], **more: Any) -> dg.AssetSpec:
+    """An asset of this evaluation that depends on others of it."""
+    return dg.AssetSpec(
+        asset_key(settings, name),
+        description=about,
+        deps=[asset_key(settings, dep) for dep in deps] + more.pop("upstream", []),
+        group_name=settings.name,
+        **more,
+    )
+
+
+@contextmanager
+def stored_run(settings: Settings, context: dg.AssetExecutionContext) -> Iterator[StoredRun]:
+    """This run's view of the store. Bad input and refusals fail the step with a plain message."""
+    if device_key(settings) in context.op_execution_context.op_def.required_resource_keys:
+        device = getattr(context.resources, device_key(settings)).device
+        compute = settings.compute.model_copy(update={"device": device})
+        settings = settings.model_copy(update={"compute": compute})
+    try:
+        yield StoredRun(settings, context.run.run_id)
+    except (InputError, Refused) as error:
+        metadata = {BAD_INPUT: isinstance(error, InputError)}
+        raise dg.Failure(str(error), metadata, allow_retries=False) from None

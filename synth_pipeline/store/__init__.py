@@ -1,0 +1,1 @@
+"""What lies in `out`: snapshots, working files, history and the release."""

@@ -1,0 +1,165 @@
+"""The steps of an evaluation over stored tables. Any process that reaches `out` can take any step."""
+
+import json
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+import pyarrow as pa
+from pydantic import TypeAdapter
+
+from synth_pipeline import __version__
+from synth_pipeline.comparison import Comparison, Layout
+from synth_pipeline.comparison.derived import DERIVED, RowCounts
+from synth_pipeline.gate.card import Card
+from synth_pipeline.metrics.base import Metric
+from synth_pipeline.metrics.registry import metrics_for
+from synth_pipeline.metrics.run import Result
+from synth_pipeline.settings import Role, Settings
+from synth_pipeline.steps import align, measure, needed_tables
+from synth_pipeline.store.folder import Folder
+from synth_pipeline.store.history import History
+from synth_pipeline.store.prune import CURRENT, RUNS, TABLES, prune
+from synth_pipeline.store.shelf import StoredShelf
+from synth_pipeline.store.snapshots import Snapshot
+from synth_pipeline.tables.digest import content_hash
+
+_RESULT = TypeAdapter(Result)
+
+
+class Refused(Exception):
+    """A step lacks what an earlier one should have made, or the candidate may not be released."""
+
+
+def _digest(*parts: Any) -> str:
+    return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def out_folder(settings: Settings) -> Folder:
+    return Folder(settings.out or f"out/{settings.name}")
+
+
+class StoredRun:
+    """One run's view of `out`.
+
+    A run pins the snapshots that it makes, and any current ones that it uses in their place, so
+    that another run cannot change them halfway. All else is named by those and the settings.
+    """
+
+    def __init__(self, settings: Settings, run_id: str) -> None:
+        self.settings, self.run_id, self.folder = settings, run_id, out_folder(settings)
+        self.history = History(self.folder)
+
+    def _pin(self, name: str) -> str:
+        return f"{RUNS}/{self.run_id}/{name}.json"
+
+    def _origin(self, role: Role) -> str:
+        return _digest(self.settings.tables[role].model_dump(mode="json", exclude={"deps"}))
+
+    def take_snapshot(self, role: Role, table: pa.Table) -> Snapshot:
+        snapshot = Snapshot(self.folder, content_hash(table, self.settings.compute.threads))
+        pin = json.dumps({"hash": snapshot.hash, "origin": self._origin(role)}).encode()
+        self.folder.write(self._pin(role), pin)
+        snapshot.write(table)
+        self.folder.write(f"{CURRENT}/{role}.json", pin)
+        return snapshot
+
+    @cached_property
+    def snapshots(self) -> dict[Role, Snapshot]:
+        snapshots = {}
+        for role in self.settings.tables:
+            own = self.folder.read(self._pin(role))
+            pin = own or self.folder.read(f"{CURRENT}/{role}.json")
+            if not pin or json.loads(pin)["origin"] != self._origin(role):
+                raise Refused(f"The {role} table has no snapshot yet. Run the whole job.")
+            if not own:
+                self.folder.write(self._pin(role), pin)
+            snapshots[role] = Snapshot(self.folder, json.loads(pin)["hash"])
+        return snapshots
+
+    def _key(self, *ignored: str) -> str:
+        judged = {key: value for key, value in self.settings.judged().items() if key not in ignored}
+        return _digest(
+            {role: one.hash for role, one in self.snapshots.items()}, judged, __version__
+        )
+
+    @cached_property
+    def basis(self) -> str:
+        """A name for all that a verdict depends on."""
+        return self._key()
+
+    @cached_property
+    def _work(self) -> str:
+        """Where the working tables and results lie. Thresholds change neither."""
+        key = self._key("thresholds")
+        self.folder.write(self._pin("tables"), json.dumps({"tables": key}).encode())
+        return f"{TABLES}/{key}"
+
+    def _made(self, name: str, asset: str) -> bytes:
+        content = self.folder.read(f"{self._work}/{name}.json")
+        if content is None:
+            raise Refused(
+                f"`{asset}` has not been made for the current tables and settings. "
+                "Run the whole job."
+            )
+        return content
+
+    def align(self) -> Layout:
+        layout = align(self.snapshots, self.settings, StoredShelf(self.folder, self._work))
+        self.folder.write(f"{self._work}/layout.json", layout.model_dump_json().encode())
+        return layout
+
+    @cached_property
+    def tables(self) -> Comparison:
+        layout = Layout.model_validate_json(self._made("layout", "aligned"))
+        return Comparison(
+            self.settings, layout, StoredShelf(self.folder, self._work), self.snapshots
+        )
+
+    def derive(self, name: str) -> RowCounts:
+        if name != "sessions":
+            self._made("derived-sessions", "sessions")
+        rows = DERIVED[name](self.tables)
+        self.folder.write(f"{self._work}/derived-{name}.json", json.dumps(rows).encode())
+        return rows
+
+    def measure(self, metric: Metric) -> Result:
+        for name in needed_tables(self.settings, [metric]):
+            self._made(f"derived-{name}", name)
+        result = measure(metric, self.tables)
+        self.folder.write(f"{self._work}/result-{metric.name}.json", _RESULT.dump_json(result))
+        return result
+
+    def score(self) -> Card:
+        """Judge the stored results, and write the scorecard and the report, pass or block."""
+        from synth_pipeline.report.page import render_report
+
+        results = [
+            _RESULT.validate_json(self._made(f"result-{metric.name}", metric.name))
+            for metric in metrics_for(self.settings)
+        ]
+        hashes = {role: snapshot.hash for role, snapshot in self.snapshots.items()}
+        card = Card.of(results, self.tables.layout, hashes, self.settings)
+        self.history.add(card, self.basis, self.run_id)
+        self.folder.write("scorecard.json", card.to_json())
+        charts = {result.metric: result.charts for result in results}
+        self.folder.write(
+            "report.html", render_report(card, charts, self.history.released()).encode()
+        )
+        prune(self.folder, self.settings.keep_snapshots)
+        return card
+
+    def release(self) -> Card:
+        """Publish the candidate, if the latest verdict on these snapshots and settings is a pass."""
+        card = self.history.latest(self.basis)
+        if card is None:
+            raise Refused(
+                "The current tables have not been scored with the current settings, "
+                "so nothing is released. Run the whole job."
+            )
+        if card.verdict != "pass":
+            raise Refused(
+                f"The candidate is blocked by scorecard {card.id}, so it is not released."
+            )
+        self.history.release(card)
+        return card
