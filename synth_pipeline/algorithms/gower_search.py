@@ -108,7 +108,7 @@ def _enqueue(
         while rest:
             child = lanes.lowest_bit(rest)
             rest &= rest - 1
-            if sole_owners[child] == excluded[query]:
+            if _is_excluded(sole_owners[child], excluded, query):
                 hopeful ^= 1 << child
             elif bounds[query * LANES + child] < least:
                 first, least = child, bounds[query * LANES + child]
@@ -144,6 +144,11 @@ def _scan_leaf(
         while closer:
             lane = lanes.lowest_bit(closer)
             closer &= closer - 1
-            left_out = len(owners) > 0 and owners[start + lane] == excluded[query]
+            left_out = len(owners) > 0 and _is_excluded(owners[start + lane], excluded, query)
             if sums[lane] < best[query] and not left_out:
                 best[query], found[query] = sums[lane], tree.rows[start + lane]
+
+
+@njit(inline="always")
+def _is_excluded(owner: int, excluded: np.ndarray, query: int) -> bool:
+    return (owner == excluded[query, 0]) | (owner == excluded[query, 1])

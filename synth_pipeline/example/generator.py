@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 
-_ROUTE = ["origin", "dest", "distance"]
 _DELAYS = ["dep_delay", "arr_delay"]
 _SMALLEST_FLEET = 12
-_STAY_ON_ROUTE = 0.07
+_ALIKE = 15
 _DAY = pd.Timedelta(days=1)
 
 
@@ -23,30 +22,32 @@ def _fleets(flights: pd.DataFrame) -> pd.Series:
     return flights["tailnum"].map(fleet)
 
 
-def _fly(fleet: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
-    """As many new aircraft as the fleet has, with its pauses, routes and hours."""
-    days, pauses = (
-        fleet["day"].to_numpy(),
-        fleet.groupby("tailnum")["day"].diff().dropna().to_numpy(),
-    )
-    lengths, firsts = fleet.groupby("tailnum")["day"].agg(["size", "first"]).to_numpy().T
-    planes, flown = [], []
-    for plane in range(len(lengths)):
-        length = random.choice(lengths) if len(pauses) else 1
-        options = np.c_[
-            random.choice(firsts, 20), random.choice(np.r_[pauses, 0], (20, length - 1))
-        ]
-        options = options.cumsum(axis=1)
-        own = options[np.argmin(np.maximum(options[:, -1], days.max()))]  # the first that fits
-        flown.append(np.minimum(own, days.max()))
-        planes.append(np.full(length, plane))
-    made = fleet.iloc[random.integers(len(fleet), size=sum(map(len, flown)))].reset_index(drop=True)
-    made = made.assign(plane=np.concatenate(planes), day=np.concatenate(flown))
+def _fly(fleet: pd.DataFrame, last_day: int, random: np.random.Generator) -> pd.DataFrame:
+    """As many new aircraft as the fleet has, each a random walk to the end of the period.
+
+    After a flight at some time of day, an aircraft pauses, then takes a route and an hour, as one
+    of the fleet did after a flight at about that time.
+    """
+    days, minutes = fleet["day"].to_numpy(), fleet["minute"].to_numpy()
+    first = fleet["tailnum"].ne(fleet["tailnum"].shift()).to_numpy()
+    by_time = np.argsort(minutes, kind="stable")
+    place = np.argsort(by_time)
+    steps = []
+    for plane in range(first.sum()):
+        flight = random.choice(np.flatnonzero(first))
+        day = days[flight]
+        while day <= last_day:
+            steps.append((plane, day, flight))
+            before = by_time[
+                np.clip(place[flight] + random.integers(-_ALIKE, _ALIKE), 0, len(days) - 1)
+            ]
+            flight = (before + 1) % len(days)
+            # An aircraft's last pause runs into the next one's first, as if the period repeated.
+            day += days[flight] - days[before] + first[flight] * (last_day + 1)
+    planes, flown, flights = np.array(steps).T
+    made = fleet.iloc[flights].assign(plane=planes, day=flown)
     made["minute"] = (made["minute"] + 5 * random.normal(0, 4, len(made)).round()).clip(300, 1439)
-    made = made.sort_values(["plane", "day", "minute"], ignore_index=True)
-    stays = (random.random(len(made)) < _STAY_ON_ROUTE) & (made["plane"].diff() == 0)
-    made.loc[stays, _ROUTE] = made[_ROUTE].shift()[stays].astype(made[_ROUTE].dtypes)
-    return made
+    return made.sort_values(["plane", "day", "minute"])
 
 
 def _delays(flights: pd.DataFrame, made: pd.DataFrame, random: np.random.Generator) -> np.ndarray:
@@ -66,10 +67,12 @@ def generate(flights: pd.DataFrame, seed: int = 0, bad: bool = False) -> pd.Data
     regard to the rest of the flight, and it replays some real aircraft under new names.
     """
     random, start = np.random.default_rng(seed), flights["departure"].min().normalize()
+    flights = flights.sort_values(["tailnum", "departure"], ignore_index=True)
     since = flights["departure"] - start
     real = flights.assign(day=since // _DAY, minute=since % _DAY // pd.Timedelta(minutes=1))
     made = pd.concat(
-        _fly(fleet, random).assign(fleet=name) for name, fleet in real.groupby(_fleets(flights))
+        _fly(fleet, real["day"].max(), random).assign(fleet=name)
+        for name, fleet in real.groupby(_fleets(flights))
     ).reset_index(drop=True)
     made["departure"] = start + pd.to_timedelta(made["day"] * 1440 + made["minute"], "min")
     made[_DELAYS] = _delays(flights, made, random)
