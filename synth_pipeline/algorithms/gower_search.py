@@ -9,7 +9,6 @@ from numba import njit
 from numba.extending import register_jitable
 
 from synth_pipeline.algorithms import lanes
-from synth_pipeline.algorithms.lanes import LANES
 from synth_pipeline.algorithms.gower_tree import (
     BITS,
     HIGH,
@@ -19,6 +18,7 @@ from synth_pipeline.algorithms.gower_tree import (
     Tree,
     category_bit,
 )
+from synth_pipeline.algorithms.lanes import LANES
 
 
 @njit(cache=True, nogil=True)

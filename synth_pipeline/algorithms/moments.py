@@ -48,7 +48,7 @@ def _gather(
 
 
 def _add_block(sums: np.ndarray, block: np.ndarray, holes: np.ndarray, pairs: np.ndarray) -> None:
-    """Add `block[column, row]`: all rows by one product, less what meets a NaN in those with holes."""
+    """Add `block[column, row]`: all rows in one product, less whatever meets a NaN."""
     first, second = pairs.T
     partial = block[:, holes]
     absent = np.isnan(partial)

@@ -193,7 +193,9 @@ class Comparison:
         source, synthetic = (self.counts(column, role)[:-1] for role in ("source", "synthetic"))
         usual = 1 - source.max(initial=0) / max(source.sum(), 1)
         expected = usual * source.sum() / self.rows["source"] * self.rows["synthetic"]
-        return np.count_nonzero(synthetic) < 2 and (expected >= 20 or not self.rows["synthetic"])
+        return bool(
+            np.count_nonzero(synthetic) < 2 and (expected >= 20 or not self.rows["synthetic"])
+        )
 
 
 def shared(

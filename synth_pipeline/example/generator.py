@@ -57,7 +57,7 @@ def _delays(flights: pd.DataFrame, made: pd.DataFrame, random: np.random.Generat
         -40, 41, len(made)
     )
     delays = real[_DELAYS].to_numpy()[near.clip(0, len(real) - 1)]
-    return (delays + random.normal(0, 0.6 + 0.1 * np.abs(delays))).round()
+    return (delays + random.normal(0, 1.5 + 0.1 * np.abs(delays))).round()
 
 
 def generate(flights: pd.DataFrame, seed: int = 0, bad: bool = False) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""A check in words: the column, what differs, by how much against real data, and the likely cause."""
+"""A check in words: what differs, by how much against real data, and the likely cause."""
 
 from synth_pipeline.metrics.base import Measurement, Metric
 from synth_pipeline.metrics.wording import percent

@@ -53,7 +53,7 @@ def compare_categories(
 
     if not in_order:
         named = named[np.argsort(-np.maximum(source, synthetic)[named], kind="stable")[:_BARS]]
-    labels = [label(code) for code in named]
+    labels = [label(code) for code in named.tolist()]
     series = {str(role): own[named].tolist() for role, own in shares.items()}
     if any(own.sum() - own[named].sum() > 1e-9 for own in shares.values()):
         labels.append("(all others)")
@@ -169,7 +169,7 @@ def _histogram(
     log: bool,
     unit: str,
 ) -> Chart:
-    """Shares in round bins over the usual range, widened for a shift. The end bins hold the tails."""
+    """Shares in round bins over the usual range, widened for a shift. End bins hold the tails."""
     low, high = usual
     reach = (high - low) or abs(high) or 1.0
     if below["synthetic"][-1]:

@@ -13,7 +13,7 @@ def _clustering(hits: list[np.ndarray], owners: list[np.ndarray], share: float) 
         own = own - own.min()
         sizes = count(own, int(own.max()) + 1)
         squares += float(np.square(count(own[own_hits], len(sizes)) - share * sizes).sum())
-        entities += np.count_nonzero(sizes)
+        entities += int(np.count_nonzero(sizes))
     return squares * entities / (entities - 1) / sum(map(np.count_nonzero, hits))
 
 
@@ -40,7 +40,7 @@ def compare_shares(
 
 
 def error_of_sum(terms: np.ndarray, owners: np.ndarray, weights: np.ndarray | None = None) -> float:
-    """The standard error of a sum of terms, by entity. Each is expected in proportion to its weight."""
+    """The standard error, by entity, of a sum of terms that are expected to follow the weights."""
     if not len(terms):
         return 0.0
     weights = np.ones(len(terms)) if weights is None else weights

@@ -99,7 +99,9 @@ class Settings(Model):
     sensitive: Names = Field([], description="Turns attribute inference on.")
     rules: dict[str, str] = Field({}, description="SQL predicates that every row must meet.")
 
-    weights: dict[str, Annotated[float, Field(ge=0)]] = {}
+    weights: dict[str, Annotated[float, Field(ge=0)]] = Field(
+        {}, description="Weights of the terms of the overall score."
+    )
     thresholds: dict[str, Threshold] = Field({}, description="By metric, or metric and column.")
     accept: dict[str, Annotated[str, Field(min_length=1)]] = Field(
         {}, description="Columns or metrics whose failures only warn, each with its reason."

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from synth_pipeline.algorithms.moments import pearson, pair_moments
+from synth_pipeline.algorithms.moments import pair_moments, pearson
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Output, metric, skipped
 from synth_pipeline.metrics.dependence.joint import pairs_of_kind

@@ -54,7 +54,7 @@ def binned(tables: Comparison) -> Binned:
 
 @shared
 def feature_pairs(tables: Comparison) -> np.ndarray:
-    """Every pair of places in `features` or, in a very wide table, the most related in the source."""
+    """Every pair of places in `features` or, in a very wide table, the source's most related."""
     pairs = np.column_stack(np.triu_indices(len(tables.features), 1))
     if len(pairs) <= MOST_PAIRS:
         return pairs

@@ -20,7 +20,7 @@ def compare_matrices(
     title: str,
     scale: Literal["linear", "signed"],
 ) -> Output:
-    """exp(-√Σ(a-b)²) of `coefficients[side, way, pair]`, where NaN means undefined, and heatmaps."""
+    """exp(-√Σ(a-b)²) of `coefficients[side, way, pair]`, where NaN is undefined, and heatmaps."""
     names = [column.name for column in tables.features]
     lost = pairs[np.isnan(coefficients[1, 0]) & ~np.isnan(coefficients[0, 0])]
     flat = [names[at] for at in np.unique(lost) if tables.flattened(tables.features[at])]

@@ -25,7 +25,11 @@ def pair_chart(tables: Comparison, first: int, second: int) -> Chart:
         own[own * tables.rows[role] < CROWD - 0.5 if role == "synthetic" else rare] = 0
     anywhere = sum(shares.values(), np.zeros(WIDTH**2)).reshape(WIDTH, WIDTH)
     rows, columns = (
-        {at: label for at, label in bins.labels(tables).items() if anywhere.any(axis=axis)[at]}
+        {
+            at: label
+            for at, label in bins.labels(tables).items()
+            if anywhere.take(at, 1 - axis).any()
+        }
         for bins, axis in ((down, 1), (across, 0))
     )
     kept = np.ix_(np.array(list(rows), int), np.array(list(columns), int))
@@ -45,7 +49,7 @@ def _largest_difference(chart: Chart) -> str:
     source, synthetic = np.array(chart.series["source"]), np.array(chart.series["synthetic"])
     if not source.size:
         return ""
-    row, column = np.unravel_index(np.abs(source - synthetic).argmax(), source.shape)
+    row, column = divmod(int(np.abs(source - synthetic).argmax()), len(chart.x))
     return (
         f"'{chart.y[row]}' with '{chart.x[column]}' is {percent(synthetic[row, column])} of the "
         f"synthetic data and {percent(source[row, column])} of the source."
@@ -66,8 +70,10 @@ def pair(tables: Comparison) -> Output:
     deal, names = permutations(tables), [column.name for column in tables.features]
     estimates = binned(tables).over(pairs, lambda counts: summarise(deal.table_distances(counts)).T)
     found = [
-        Measurement(*estimate, subject=(names[first], names[second]))
-        for estimate, (first, second) in zip(estimates.T.tolist(), pairs.tolist(), strict=True)
+        Measurement(value, reference, noise, (names[first], names[second]))
+        for value, reference, noise, first, second in zip(
+            *estimates.tolist(), *pairs.T.tolist(), strict=True
+        )
     ]
     for worst in np.argsort((estimates[1] - estimates[0]).round(9), kind="stable")[:_DRAWN]:
         chart = pair_chart(tables, *pairs[worst])

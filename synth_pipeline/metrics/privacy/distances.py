@@ -1,5 +1,7 @@
 """How close synthetic rows come to source records."""
 
+import math
+
 import numpy as np
 
 from synth_pipeline.comparison import Comparison
@@ -46,12 +48,14 @@ def dcr_score(tables: Comparison) -> Output:
         yield skipped("every real record has an exact twin in the source")
         return
     value = float(made.sum() / max(len(made), 1) / fresh.mean())
-    errors = [
-        error_of_sum(own / fresh.mean() / len(own), tables.entities.of_row[lookups(tables, role)])
-        for role, own in (("synthetic", made), (real, fresh))
-    ]
+
+    def error(role: Role) -> float:
+        terms = closest[role].first / fresh.mean() / len(closest[role].first)
+        return error_of_sum(terms, tables.entities.of_row[lookups(tables, role)])
+
+    noise = math.hypot(error("synthetic"), error(real))
     rating = "Low" if value < 0.75 else "Medium" if value < 1 else "High"
-    found = Measurement(value, 1.0, float(np.hypot(*errors)), figures={"rating": rating})
+    found = Measurement(value, 1.0, noise, figures={"rating": rating})
     if flat := [column.name for column in flattened(tables)]:
         found.undefined = f"the candidate has one value or none in {listed(flat)}"
         found.blames, found.figures = tuple(flat), {}

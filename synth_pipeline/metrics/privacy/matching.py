@@ -126,7 +126,7 @@ def beyond_chance(
     _, once = np.unique(owners[hits], return_index=True)
     expected = np.log(float(source.stop) * len(hits)) + _DEPENDENCE
     evidence = np.maximum(prints.surprisal[synthetic][hits][once] - expected, 0)
-    return np.count_nonzero(evidence) >= fewest and float(evidence.sum()) > _BEYOND_CHANCE
+    return bool(np.count_nonzero(evidence) >= fewest and evidence.sum() > _BEYOND_CHANCE)
 
 
 def allow_half_the_reference(found: list[Measurement], certain: bool = False) -> list[Measurement]:

@@ -89,7 +89,7 @@ def _never_coincide(
         return False
     synthetic = tables.part(positions, "synthetic")
     own = column.codes[positions[synthetic][holders[synthetic] == 0]]
-    return np.count_nonzero(holders[synthetic]) >= 5 and count(own, column.cells).max() <= 1
+    return bool(np.count_nonzero(holders[synthetic]) >= 5 and count(own, column.cells).max() <= 1)
 
 
 @metric(
@@ -98,7 +98,7 @@ def _never_coincide(
     tolerance=0.0,
     always_defined=True,
     needs=("interarrivals",),
-    cause="the column is passed through or learned, not replaced; if that is safe, list it in `public`",
+    cause="the column is passed through, not replaced; if that is safe, list it in `public`",
 )
 def replayed_values(tables: Comparison) -> Output:
     """Per key, id, pii or ignored column, or column of long near-unique whole numbers, the share

@@ -22,7 +22,7 @@ _RESAMPLES = 64
 
 
 class Clouds:
-    """Points made of the continuous columns, scaled by the source: windows in sessions, else rows."""
+    """Points of continuous columns, scaled by the source: windows in sessions, else rows."""
 
     def __init__(self, tables: Comparison) -> None:
         self.tables, self.window = tables, 1

@@ -24,7 +24,7 @@ def _shared_entities(tables: Comparison) -> float:
         return 0.0
     key = tables.columns[tables.layout.entity]
     source, holdout = (tables.counts(key, role)[:-1] > 0 for role in ("source", "holdout"))
-    return float(np.count_nonzero(source & holdout) / max(np.count_nonzero(holdout), 1))
+    return float(source[holdout].mean()) if holdout.any() else 0.0
 
 
 def _refuse_repeats(tables: Comparison, same_entities: bool) -> None:

@@ -16,7 +16,7 @@ def _far_from(levels: np.ndarray, known: np.ndarray) -> np.ndarray:
 
 
 def _far_out(tables: Comparison, column: Column) -> np.ndarray:
-    """Rows far outside the source's range; for the source's own, the range of the other entities."""
+    """Rows far outside the source's range or, for its own, the range of its other entities."""
     source = tables.span("source")
     values, owners = column.numbers(source), tables.entities.of_row[source]
     present = ~np.isnan(values)
