@@ -1,0 +1,1 @@
+"""The calibration study and the timings, which the docs explain."""

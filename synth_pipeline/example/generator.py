@@ -54,7 +54,7 @@ def _delays(flights: pd.DataFrame, made: pd.DataFrame, random: np.random.Generat
     """Those of some flight on the same day and at about the same hour, a little changed."""
     real = flights.sort_values("departure")
     near = np.searchsorted(real["departure"], made["departure"]) + random.integers(
-        -40, 41, len(made)
+        -100, 101, len(made)
     )
     delays = real[_DELAYS].to_numpy()[near.clip(0, len(real) - 1)]
     return (delays + random.normal(0, 1.5 + 0.1 * np.abs(delays))).round()

@@ -51,7 +51,7 @@ class Permutations:
         return count_by_group(codes, cell_of, cells, self.groups_at(positions), self.group_count)
 
     def differences(self, counts: np.ndarray) -> np.ndarray:
-        """One side's shares less the other's, of `counts[group, ..., cell]`; NaN if one has none."""
+        """One side's shares less the other's, of `counts[group, ..., cell]`, or NaN if empty."""
         left, right = self.sides(counts)
         with np.errstate(invalid="ignore"):
             left /= left.sum(axis=-1, keepdims=True)

@@ -10,6 +10,7 @@ from synth_pipeline.metrics.wording import rough_value
 
 WIDTH = 12  # bins of values, and the last for null
 _AIM = 10
+_COMMON_ROWS, _COMMON_SHARE = 20, 0.02
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,17 @@ def _cuts(counts: np.ndarray) -> list[int]:
 
 
 def bin_column(tables: Comparison, column: Column) -> Bins:
-    """Bin numbers by size, and categories by how common they are."""
+    """Bin numbers by size, and categories by name, after the common ones.
+
+    Rare categories are not ordered by frequency: that would sort the source's own noise into the
+    bins, which fresh data would then not match.
+    """
     counts = tables.counts(column, "source")[:-1]
-    order = slice(None) if column.continuous else np.argsort(-counts, kind="stable")
+    order: slice | np.ndarray = slice(None)
+    if not column.continuous:
+        few = np.count_nonzero(counts) < WIDTH
+        common = counts >= (1 if few else max(_COMMON_ROWS, _COMMON_SHARE * counts.sum()))
+        order = np.argsort(-counts * common, kind="stable")
     sizes = np.diff([0, *_cuts(counts[order]), len(counts)])
     of_code = np.full(column.cells, WIDTH - 1, np.uint8)
     of_code[:-1][order] = np.repeat(np.arange(len(sizes), dtype=np.uint8), sizes)

@@ -11,7 +11,8 @@ from synth_pipeline.metrics.wording import percent
 from synth_pipeline.noise import permutations
 from synth_pipeline.noise.estimate import summarise
 
-_DRAWN = 3
+_TOLERANCE = 0.15
+_DRAWN, _DESCRIBED = 2, 12
 
 
 def pair_chart(tables: Comparison, first: int, second: int) -> Chart:
@@ -59,7 +60,7 @@ def _largest_difference(chart: Chart) -> str:
 @metric(
     "dependence",
     label="joint distance",
-    tolerance=0.15,
+    tolerance=_TOLERANCE,
     cause="the columns are generated without regard to each other",
 )
 def pair(tables: Comparison) -> Output:
@@ -75,9 +76,12 @@ def pair(tables: Comparison) -> Output:
             *estimates.tolist(), *pairs.T.tolist(), strict=True
         )
     ]
-    for worst in np.argsort((estimates[1] - estimates[0]).round(9), kind="stable")[:_DRAWN]:
-        chart = pair_chart(tables, *pairs[worst])
-        found[worst].detail = _largest_difference(chart)
-        yield chart
+    excess = (estimates[0] - estimates[1]).round(9)
+    for rank, worst in enumerate(np.argsort(-excess, kind="stable")[:_DESCRIBED]):
+        if rank < _DRAWN or excess[worst] > _TOLERANCE / 2:
+            chart = pair_chart(tables, *pairs[worst])
+            found[worst].detail = _largest_difference(chart)
+            if rank < _DRAWN:
+                yield chart
     yield from found
     yield from pair_sampling(tables)

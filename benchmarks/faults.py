@@ -1,0 +1,117 @@
+"""Faults to plant in fresh real data. Each has a size from 0 to 1."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Planter:
+    """Fresh data to damage, the source to leak, and the columns that the faults go into."""
+
+    source: pd.DataFrame
+    fresh: pd.DataFrame
+    random: np.random.Generator
+    number: str
+    category: str
+    related: str  # a column that depends strongly on another
+    key: str | None = None
+    time: str | None = None
+
+    def _some(self, table: pd.DataFrame, share: float) -> np.ndarray:
+        """A mask of this share of the sessions or, without sessions, of the rows."""
+        units = pd.factorize(table[self.key])[0] if self.key else np.arange(len(table))
+        return self.random.permutation(units.max() + 1)[units] < round(share * (units.max() + 1))
+
+    def _rows(self, share: float) -> np.ndarray:
+        return self.random.permutation(len(self.fresh)) < round(share * len(self.fresh))
+
+    def _with(self, column: str, values: pd.Series | np.ndarray) -> pd.DataFrame:
+        return self.fresh.assign(**{column: values})
+
+    def shift(self, size: float) -> pd.DataFrame:
+        """A number is raised by this many standard deviations, and rounded."""
+        values = self.fresh[self.number]
+        return self._with(self.number, values + round(size * values.std()))
+
+    def lost_tail(self, size: float) -> pd.DataFrame:
+        """This top share of a number is capped."""
+        values = self.fresh[self.number]
+        return self._with(self.number, values.clip(upper=values.quantile(1 - size, "lower")))
+
+    def nulls(self, size: float) -> pd.DataFrame:
+        """This share of a category's rows is null."""
+        return self._with(self.category, self.fresh[self.category].mask(self._rows(size)))
+
+    def lost_class(self, size: float) -> pd.DataFrame:
+        """The category whose share is nearest to this is replaced by the commonest."""
+        shares = self.source[self.category].value_counts(normalize=True)
+        lost = np.abs(np.log(shares.iloc[1:] / size)).idxmin()
+        return self._with(self.category, self.fresh[self.category].replace(lost, shares.index[0]))
+
+    def shuffled_pair(self, size: float) -> pd.DataFrame:
+        """One column of a related pair is shuffled among this share of the rows."""
+        values, rows = self.fresh[self.related].to_numpy(copy=True), self._rows(size)
+        values[rows] = self.random.permutation(values[rows])
+        return self._with(self.related, values)
+
+    def mode_collapse(self, size: float) -> pd.DataFrame:
+        """This share of the rows repeats one of five rows."""
+        made, rows = self.fresh.copy(), np.flatnonzero(self._rows(size))
+        modes = self.random.choice(self.random.integers(len(made), size=5), len(rows))
+        for place, column in enumerate(made):
+            if column not in (self.key, self.time):
+                made.iloc[rows, place] = self.fresh[column].iloc[modes].to_numpy()
+        return made
+
+    def _leak(self, leaked: pd.DataFrame, size: float) -> pd.DataFrame:
+        copies = leaked[self._some(leaked, size)]
+        if self.key and self.time:
+            moved = copies[self.time] + pd.Timedelta(days=7)
+            copies = copies.assign(**{self.key: "new " + copies[self.key], self.time: moved})
+        return pd.concat([self.fresh[~self._some(self.fresh, size)], copies], ignore_index=True)
+
+    def copies(self, size: float) -> pd.DataFrame:
+        """This share of the rows, or of the sessions under new keys and a moved clock, is real."""
+        return self._leak(self.source, size)
+
+    def near_copies(self, size: float) -> pd.DataFrame:
+        """The same, with noise of 3% of a standard deviation on every number of over 20 values."""
+        noisy = {
+            name: values + np.round(self.random.normal(0, 0.03 * values.std(), len(values)))
+            for name, values in self.source.select_dtypes("number").items()
+            if values.nunique() > 20
+        }
+        zeros = {name: values.where(self.source[name] != 0, 0) for name, values in noisy.items()}
+        return self._leak(self.source.assign(**zeros), size)
+
+    def shuffled_order(self, size: float) -> pd.DataFrame:
+        """In this share of the sessions, the rows are shuffled among their times."""
+        table = self.fresh.sort_values([self.key, self.time], kind="stable", ignore_index=True)
+        luck = np.where(self._some(table, size), self.random.random(len(table)), 0)
+        mixed = table.iloc[np.lexsort((luck, pd.factorize(table[self.key])[0]))]
+        return mixed.assign(**{str(self.time): table[self.time].array})
+
+    def cut_sessions(self, size: float) -> pd.DataFrame:
+        """Every session loses this share of its rows, from its end."""
+        sessions = self.fresh.groupby(self.key)[self.time]
+        kept = np.ceil((1 - size) * sessions.transform("size"))
+        return self.fresh[sessions.rank(method="first") <= kept]
+
+
+_SMALL = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
+_LARGE = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9, 1.0)
+SIZES = {
+    "shift": _LARGE,
+    "lost_tail": _SMALL[2:-1],
+    "nulls": _LARGE,
+    "lost_class": _SMALL[2:-2],
+    "shuffled_pair": _LARGE,
+    "mode_collapse": _LARGE,
+    "copies": _SMALL,
+    "near_copies": _SMALL,
+    "shuffled_order": _LARGE,
+    "cut_sessions": _LARGE[:-1],
+}
+NEED_SESSIONS = ("shuffled_order", "cut_sessions")
