@@ -89,7 +89,8 @@ class Column:
         if not 1e-200 < size < np.inf or (some == np.rint(some)).all():
             return differences
         scale = 10.0 ** ((5 if self.facts.single else 10) - np.floor(np.log10(size)))
-        return np.rint(differences * scale) / scale
+        with np.errstate(over="ignore"):
+            return np.rint(differences * scale) / scale
 
     def label(self, code: int) -> str:
         """One value as text. The caller must know that enough entities hold it."""

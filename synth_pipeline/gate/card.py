@@ -56,7 +56,7 @@ class Card:
                 for sampling in result.sampling
             ],
             settings=settings.judged(),
-            findings=findings(checks),
+            findings=findings(checks, settings),
             checks=checks,
         )
 

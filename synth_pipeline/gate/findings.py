@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from synth_pipeline.gate.checks import WORST_FIRST, Check
+from synth_pipeline.metrics.registry import METRICS
+from synth_pipeline.settings import Settings
 
 _LEAK = "\0leak"  # the topic of copied records, which no column can be named
 
@@ -27,7 +29,7 @@ def _topics(check: Check, by_column: bool) -> list[str]:
     return check.subject or check.blames or [check.metric]
 
 
-def findings(checks: list[Check]) -> list[Finding]:
+def findings(checks: list[Check], settings: Settings) -> list[Finding]:
     """The findings among checks in the registry's order: leaks first, then the worst."""
     flagged = [check for check in checks if check.status in ("error", "fail", "warn")]
     empty = any(check.metric == "min_rows" and check.value == 0 for check in flagged)
@@ -38,6 +40,8 @@ def findings(checks: list[Check]) -> list[Finding]:
         if len(check.subject) > 1
         for name in check.subject
     )
+    structure = [settings.sessions.key, settings.sessions.time] if settings.sessions else []
+    flat = settings.model_copy(update={"sessions": None})
     roots: dict[str, Finding] = {}
     found: list[tuple[Check, Finding]] = []
 
@@ -48,7 +52,10 @@ def findings(checks: list[Check]) -> list[Finding]:
 
     for check in sorted(flagged, key=precedence):
         topics = _topics(check, bool(check.blames) or bool(lacking & set(check.subject)))
-        root = next((roots[topic] for topic in topics if topic in roots), None)
+        # A broken key or time explains whatever is measured on sessions.
+        on_sessions = not METRICS[check.metric].applies(flat) or check.metric == "overall"
+        causes = structure * (on_sessions and check.family != "privacy") + topics
+        root = next((roots[topic] for topic in causes if topic in roots), None)
         if empty and found:
             root = found[0][1]
         if root and check.status != "error":

@@ -55,11 +55,10 @@ def compare_categories(
         named = named[np.argsort(-np.maximum(source, synthetic)[named], kind="stable")[:_BARS]]
     labels = [label(code) for code in named.tolist()]
     series = {str(role): own[named].tolist() for role, own in shares.items()}
-    if any(own.sum() - own[named].sum() > 1e-9 for own in shares.values()):
-        labels.append("(all others)")
-        for role, own in shares.items():
-            series[role].append(max(0.0, float(own.sum() - own[named].sum())))
-    yield Chart("bars", title, labels, series, subject)
+    rest = 1 - source[named].sum()
+    note = f"the rest is {percent(rest)} of the source" if 1e-9 < rest < 1 else ""
+    if labels:
+        yield Chart("bars", title, labels, series, subject, x_label=note)
 
 
 def compare_numbers(

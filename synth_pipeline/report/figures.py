@@ -11,7 +11,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from synth_pipeline.gate.checks import Check
 from synth_pipeline.metrics.base import Chart
@@ -59,6 +59,7 @@ def _axes(height: float = _HEIGHT, left: float = 0.55, bottom: float = 0.45) -> 
 def _scale(axes: Axes, chart: Chart) -> None:
     if chart.scale == "log":
         axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(numticks=5))
         axes.xaxis.set_minor_locator(NullLocator())
     axes.xaxis.set_major_formatter(FuncFormatter(_compact))
     if chart.scale == "time":
@@ -66,8 +67,12 @@ def _scale(axes: Axes, chart: Chart) -> None:
         ticks = np.linspace(chart.x[0], chart.x[-1], 7)[1::2]
         moments = (datetime(1970, 1, 1) + timedelta(microseconds=tick) for tick in ticks)
         axes.set_xticks(ticks, [moment.strftime(pattern) for moment in moments])
-    axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: percent(share)))
-    axes.set(xlabel=chart.x_label, ylabel=chart.y_label, ylim=(0, None))
+    if chart.scale == "signed":
+        axes.axhline(0, color=COLOURS["chance"], linewidth=0.6)
+    else:
+        axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: percent(share)))
+        axes.set_ylim(0, None)
+    axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
 
 
 def _histogram(chart: Chart, smooth: bool) -> Axes:
@@ -101,10 +106,10 @@ def _lines(chart: Chart) -> Axes:
 def _labelled_rows(labels: list[str]) -> Axes:
     labels = [_short(label, 26) for label in labels]
     left = 0.2 + 0.07 * max(map(len, labels), default=0)
-    axes = _axes(max(_HEIGHT, 0.75 + 0.14 * len(labels)), left)
+    axes = _axes(max(_HEIGHT, 0.75 + 0.11 * len(labels)), left)
     axes.set_yticks(range(len(labels)), labels, fontsize=7.5)
     axes.tick_params(axis="y", length=0)
-    axes.set_ylim(max(len(labels), 2) - 0.5, -0.5)
+    axes.set_ylim(len(labels) - 0.5 + (len(labels) == 1) / 2, -0.5 - (len(labels) == 1) / 2)
     return axes
 
 
@@ -124,7 +129,7 @@ def _bars(chart: Chart) -> Axes:
 
 
 def _grids(chart: Chart) -> Figure:
-    figure = Figure(figsize=(2 * _WIDTH, 3.3))
+    figure = Figure(figsize=(1.55 * _WIDTH, 2.9))
     grids = {
         role: np.array(grid, float).reshape(len(chart.y), len(chart.x))
         for role, grid in chart.series.items()
@@ -143,9 +148,9 @@ def _grids(chart: Chart) -> Figure:
             grid if grid.size else [[0]], aspect="auto", interpolation="none", **style
         )
         axes.set_title(role, color=COLOURS[role], fontsize=8.5, y=1, pad=3)
-        across = [_short(label, 14) for label in chart.x]
+        across = [_short(label, 12) for label in chart.x]
         axes.set_xticks(range(len(across)), across, rotation=90, fontsize=6.5)
-        down = [] if number else [_short(label, 18) for label in chart.y]
+        down = [] if number else [_short(label, 16) for label in chart.y]
         axes.set_yticks(range(len(down)), down, fontsize=6.5)
         axes.tick_params(length=0)
         axes.spines[:].set_visible(True)

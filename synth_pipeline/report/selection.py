@@ -15,4 +15,6 @@ def worst_charts(
         for chart in own
         if (metric, chart.subject) in by_subject
     ]
-    return sorted(pairs, key=lambda pair: pair[1].rank)[:most]
+    # Among equals in status the whole-table charts come first, as there are few of them.
+    pairs.sort(key=lambda pair: (pair[1].rank[0], bool(pair[1].subject), pair[1].rank[1]))
+    return pairs[:most]

@@ -41,6 +41,10 @@ class Bins:
                 labels[number] = "≈" + rough_value(column, column.levels[codes[len(codes) // 2]])
             elif column.continuous and len(common):
                 labels[number] = "≈" + rough_value(column, column.levels[common[len(common) // 2]])
+            elif len(common):
+                labels[number] = (
+                    f"{column.label(common[holders[common].argmax()])} +{len(codes) - 1}"
+                )
             else:
                 labels[number] = f"({len(codes)} values)" if len(codes) > 1 else "(rare)"
         return labels

@@ -10,6 +10,7 @@ from synth_pipeline.metrics.base import Output, metric, skipped, undefined
 from synth_pipeline.metrics.boosting import model_input
 from synth_pipeline.metrics.detection.classifier import Input, detect, equal_classes
 from synth_pipeline.metrics.detection.rows import TELLING, unaccepted
+from synth_pipeline.metrics.validity.shape import entities_needed
 
 
 class Summaries:
@@ -63,8 +64,8 @@ def session_adversarial_auc(tables: Comparison) -> Output:
         yield skipped(f"the source has fewer than {FEWEST_ENTITIES} sessions")
         return
     chosen, sampling = equal_classes(tables, tables.first_rows, "sessions")
-    if not len(chosen):
-        yield undefined("the candidate has no sessions", reference=0.5)
+    if len(chosen) // 2 < entities_needed(tables)[1]:
+        yield undefined("the candidate has too few sessions", reference=0.5)
         return
     sessions, accepted = Summaries(tables, chosen), tables.settings.accept
     length = sessions.lengths * ("session_length" not in accepted)

@@ -9,7 +9,7 @@ from synth_pipeline.noise import permutations
 from synth_pipeline.noise.estimate import from_draws
 
 _LONGEST_LAG = 400
-_SEARCHED_ROWS = 1 << 16
+_SEARCHED_ROWS = 1 << 15
 _STRONG = 0.2
 
 
@@ -20,23 +20,32 @@ def _ranks(tables: Comparison, column: Column) -> np.ndarray:
     return np.append(ranks - 0.5, np.nan).astype(np.float32)[column.codes[tables.order]]
 
 
-def _strongest_lags(ranks: np.ndarray, steps: np.ndarray) -> list[int]:
-    """Up to two lags above 1 at which the source's autocorrelation has a strong peak or trough."""
-    longest = min(_LONGEST_LAG, int(np.median(steps)) if len(steps) else 0)
-    if longest < 3:
-        return []
+def _curve(ranks: np.ndarray, steps: np.ndarray, longest: int) -> np.ndarray:
+    """A quick estimate of the autocorrelation at lags 0 to `longest`, from the first rows."""
     # Sessions are laid out far enough apart that no lag reaches from one into the next.
     places = np.arange(len(steps)) + longest * np.cumsum(steps == 0)
-    places = places[places < 4 * _SEARCHED_ROWS]
+    places = places[places < 2 * _SEARCHED_ROWS]
+    ranks = ranks[: len(places)]
+    present = ~np.isnan(ranks)
+    if not present.any():
+        return np.zeros(longest + 1)
     series = np.zeros((2, places[-1] + 1))
-    series[:, places] = np.nan_to_num(ranks[: len(places)]), ~np.isnan(ranks[: len(places)])
+    series[:, places] = np.where(present, ranks - ranks[present].mean(), 0), present
     size = 1 << int(series.shape[1] + longest).bit_length()
     products, pairs = np.fft.irfft(np.abs(np.fft.rfft(series, size)) ** 2)[:, : longest + 1]
-    strength = (np.abs(products) / np.maximum(pairs, 30)).round(9)
+    covariance = products / np.maximum(pairs, min(pairs[0], 30))
+    return np.clip(covariance / max(covariance[0], 1e-9), -1, 1).round(9)
+
+
+def _strongest_lags(curve: np.ndarray) -> list[int]:
+    """Up to two lags above 1 with a strong peak or trough. Of equal ones, the shorter wins."""
+    strength = np.abs(curve)
     inner = strength[2:-1]
-    peaks = (inner > strength[1:-2]) & (inner >= strength[3:]) & (inner > _STRONG * strength[0])
-    lags = np.flatnonzero(peaks) + 2
-    return sorted(lags[np.argsort(-np.abs(products[lags]).round(6), kind="stable")[:2]].tolist())
+    lags = (
+        np.flatnonzero((inner > strength[1:-2]) & (inner >= strength[3:]) & (inner > _STRONG)) + 2
+    )
+    favoured = strength[lags] * (1 - 0.25 * lags / len(curve))
+    return sorted(lags[np.argsort(-favoured, kind="stable")[:2]].tolist())
 
 
 @metric(
@@ -52,10 +61,17 @@ def autocorrelation(tables: Comparison) -> Output:
     at the source's strongest lags."""
     deal, steps = permutations(tables), tables.steps
     groups = deal.groups[tables.order]
-    searched = slice(min(tables.part(tables.order, "source").stop, _SEARCHED_ROWS))
+    parts = {role: tables.part(tables.order, role) for role in tables.roles}
+    firsts = {
+        role: slice(p.start, min(p.stop, p.start + _SEARCHED_ROWS)) for role, p in parts.items()
+    }
+    usual = steps[firsts["source"]]
+    longest = int(np.clip(np.median(usual) if len(usual) else 0, 2, _LONGEST_LAG))
     for column in tables.continuous:
-        ranks, found, drawn = _ranks(tables, column), [], {}
-        for lag in [1, *_strongest_lags(ranks[searched], steps[searched])]:
+        ranks, found = _ranks(tables, column), []
+        curves = {role: _curve(ranks[own], steps[own], longest) for role, own in firsts.items()}
+        lags = [1, *_strongest_lags(curves["source"])]
+        for lag in lags:
             earlier = np.where(steps[lag:] >= lag, ranks[:-lag], np.float32(np.nan))
             sums = series_moments(earlier, ranks[lag:], groups[lag:], deal.group_count)
             source, synthetic = map(pearson, deal.sides(sums))
@@ -68,17 +84,17 @@ def autocorrelation(tables: Comparison) -> Output:
             if np.isnan(synthetic[0]):
                 detail = f"At lag {lag} the candidate has no values that vary."
             found.append(Measurement(*from_draws(gaps), subject=(column.name,), detail=detail))
-            drawn[f"lag {lag}"] = (real, made)
         if not found:
             yield skipped("it does not vary from row to row in the source's sessions", column.name)
             continue
         yield from sorted(found, key=lambda one: -round(one.value or 0, 9))
-        real_bars, made_bars = map(list, zip(*drawn.values(), strict=True))
+        shown = slice(1, max(2 * lags[-1], 20) + 1)
         yield Chart(
-            "bars",
+            "lines",
             f"{column.name}: autocorrelation",
-            list(drawn),
-            {"source": real_bars, "synthetic": made_bars},
+            list(range(longest + 1))[shown],
+            {role: curve[shown].round(3).tolist() for role, curve in curves.items()},
             (column.name,),
+            x_label="lag",
             scale="signed",
         )

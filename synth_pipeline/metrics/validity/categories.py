@@ -46,6 +46,7 @@ def _lost(tables: Comparison, column: Column) -> Measurement:
     # Were both tables alike, each holder would fall in the source with this chance.
     real, made = (len(tables.entities.numbers[role]) for role in tables.roles[:2])
     rows, made_rows = tables.rows["source"], tables.rows["synthetic"]
+    made = max(made, real * made_rows // (2 * rows))  # a broken key must not excuse a loss
     in_source = max(real / (real + made), rows / (rows + made_rows))
     if not len(notable) or (made_rows and in_source ** holders.max() > TAIL):
         reason = "no category or tail is held by enough entities for its loss to show"

@@ -53,6 +53,13 @@ def min_rows(tables: Comparison) -> Output:
     yield Measurement(made, rows, limit=fewest, summary=summary)
 
 
+def entities_needed(tables: Comparison) -> tuple[float, int]:
+    """How many entities the candidate's rows should hold, and the fewest that will do."""
+    share = min(tables.rows["synthetic"] / tables.rows["source"], 1)
+    expected = max(len(tables.owners.numbers["source"]) * share, 1)
+    return expected, max(1, min(int(expected / 4), FEWEST_ENTITIES))
+
+
 @metric(
     "validity",
     label="number of entities",
@@ -66,11 +73,9 @@ def min_entities(tables: Comparison) -> Output:
     hold, and at most 20."""
     if not (tables.layout.entity or tables.settings.sessions):
         return
-    source, synthetic = (len(tables.owners.numbers[role]) for role in tables.roles[:2])
-    expected = source * min(tables.rows["synthetic"] / tables.rows["source"], 1)
-    fewest = max(1, min(int(expected / 4), FEWEST_ENTITIES))
+    expected, fewest = entities_needed(tables)
     key = (tables.layout.entity,) if tables.layout.entity else ()
-    yield Measurement(synthetic, max(expected, 1), limit=fewest, subject=key)
+    yield Measurement(len(tables.owners.numbers["synthetic"]), expected, limit=fewest, subject=key)
 
 
 @metric(
