@@ -1,4 +1,4 @@
-"""The public data sets of the benchmarks, and ways to split them. See README.md for their sources."""
+"""The public data sets of the benchmarks, and ways to split them. README.md credits them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -3,7 +3,11 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -22,3 +26,13 @@ def thread_map(
     """Apply `function` to each item on a pool of threads, keeping the order."""
     with ThreadPoolExecutor(thread_count(threads)) as pool:
         return list(pool.map(function, items))
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def single_threaded_blas() -> AbstractContextManager[Any]:
+    """Our own threads do the sharing out. Those of BLAS would only compete with them."""
+    return _libraries().limit(limits=1, user_api="blas")

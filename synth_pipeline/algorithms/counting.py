@@ -75,3 +75,15 @@ def sort_into_groups(
     for row in range(len(codes)):
         out[places[groups[row]]] = bin_of[codes[row]]
         places[groups[row]] += 1
+
+
+@kernel
+def mark_offsets(values: np.ndarray, least: float, seen: np.ndarray, out: np.ndarray) -> bool:
+    """Write and mark each value's offset from `least`, with NaN last. False at a fraction."""
+    for row in range(len(values)):
+        offset = values[row] - least if values[row] == values[row] else len(seen) - 1.0
+        place = out[row] = np.int32(offset)
+        if values[row] == values[row] and place + least != values[row]:
+            return False
+        seen[place] = True
+    return True

@@ -17,6 +17,7 @@ from synth_pipeline.settings import Role, Sessions, Settings
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+_KEPT_CELLS = 50_000
 
 
 class Comparison:
@@ -186,7 +187,13 @@ class Comparison:
 
     def counts(self, column: Column, role: Role, positions: np.ndarray | None = None) -> np.ndarray:
         """How often each code occurs in one table, with nulls last."""
-        return count(column.codes[self.part(positions, role)], column.cells)
+        key = (column, role)
+        if positions is None and key in self.results:
+            return self.results[key]
+        counts = count(column.codes[self.part(positions, role)], column.cells)
+        if positions is None and column.cells <= _KEPT_CELLS and column.shelf is self.shelf:
+            self.results[key] = counts
+        return counts
 
     def flattened(self, column: Column) -> bool:
         """Whether the candidate has at most one value where the source has several."""

@@ -10,6 +10,7 @@ from synth_pipeline.comparison import Comparison
 from synth_pipeline.errors import InputError
 from synth_pipeline.metrics.base import Chart, Measurement, Metric, Sampling
 from synth_pipeline.metrics.wording import listed
+from synth_pipeline.parallel import single_threaded_blas
 
 NO_ROWS = "the candidate has no rows"
 
@@ -30,7 +31,9 @@ def run_metric(metric: Metric, tables: Comparison, **options: Any) -> Result:
     result = Result(metric.name)
     missing = {facts.name for facts in tables.layout.columns if facts.missing}
     try:
-        for output in metric.measure(tables, **options):
+        with single_threaded_blas():
+            outputs = list(metric.measure(tables, **options))
+        for output in outputs:
             if isinstance(output, Chart):
                 result.charts.append(output)
             elif isinstance(output, Measurement):

@@ -4,7 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from synth_pipeline.algorithms.counting import mark_offsets
+
 DIGITS = 12
+_MANY = 20_000
 
 
 def encode_text(values: pa.ChunkedArray, sort: bool = True) -> tuple[np.ndarray, pa.Array]:
@@ -24,11 +27,39 @@ def encode_numbers(values: pa.ChunkedArray | np.ndarray) -> tuple[np.ndarray, np
     """Codes and levels of numbers. In a NumPy array, NaN is null."""
     if isinstance(values, np.ndarray):
         values = pa.chunked_array([pa.array(values, from_pandas=True)])
-    probe = values.take(np.arange(0, len(values), len(values) // 20_000 + 1))
-    if len(values) < 100_000 or len(probe.unique()) < 0.8 * len(probe):
-        codes, levels = encode_text(values)
-        return merge_equal(codes, levels.to_numpy())
-    return _encode_by_sorting(values)
+    if len(values) >= _MANY:
+        pieces = range(0, len(values), len(values) // 100)
+        probe = pa.concat_arrays([part for at in pieces for part in values.slice(at, 200).chunks])
+        if encoded := _encode_by_counting(values, probe):
+            return encoded
+        if len(probe.unique()) > 0.8 * (len(probe) - probe.null_count):
+            return _encode_by_sorting(values)
+    codes, levels = encode_text(values)
+    return merge_equal(codes, levels.to_numpy())
+
+
+def _encode_by_counting(
+    values: pa.ChunkedArray, probe: pa.Array
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """Whole numbers in a short range need neither hashing nor sorting."""
+    if not pc.all(
+        pc.equal(probe, pc.floor(probe) if pa.types.is_floating(probe.type) else probe)
+    ).as_py():
+        return None
+    least, most = pc.min_max(values).as_py().values()
+    if not (most - least <= 2 * len(values) and max(-least, most) < 2**52) or least % 1:
+        return None
+    seen, offsets = np.zeros(int(most - least) + 2, bool), np.empty(len(values), np.int32)
+    start = 0
+    for chunk in values.chunks:
+        numbers = chunk.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        numbers.flags.writeable = False
+        if not mark_offsets(numbers, float(least), seen, offsets[start : start + len(chunk)]):
+            return None
+        start += len(chunk)
+    seen[-1] = True
+    levels = (np.flatnonzero(seen[:-1]) + least).astype(values.type.to_pandas_dtype())
+    return (np.cumsum(seen, dtype=np.int32) - 1).take(offsets), levels
 
 
 def _encode_by_sorting(values: pa.ChunkedArray) -> tuple[np.ndarray, np.ndarray]:

@@ -31,9 +31,13 @@ class Fingerprints:
 
 
 def _surprisal(column: Column) -> np.ndarray:
-    """Counted over all tables, so that it favours neither the real records nor the synthetic."""
+    """Counted over all tables, so that it favours neither the real records nor the synthetic.
+
+    A null counts for nothing: nulls come together, and an empty row is no one's secret.
+    """
     codes = column.codes
     counts = np.maximum(count(codes, column.cells), 1).astype(np.float32)
+    counts[-1] = len(codes)
     return np.log(np.float32(len(codes)) / counts)[codes]
 
 
