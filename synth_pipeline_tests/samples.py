@@ -37,7 +37,7 @@ def identified(table, seed=0):
 
 
 def visits(sessions=120, seed=0, longest=12):
-    """Sessions whose page stays or moves one on, and whose load drifts around the device's level."""
+    """Sessions whose page stays or moves one on, and whose load drifts from the device's level."""
     rng = np.random.default_rng([3, seed])
     lengths = rng.integers(1, longest + 1, sessions)
     session, rows = np.repeat(np.arange(sessions), lengths), lengths.sum()

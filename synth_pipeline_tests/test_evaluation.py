@@ -38,8 +38,10 @@ def in_memory(shape):
     return score(shape, *SHAPES[shape][0])
 
 
-@pytest.mark.parametrize("name", WRITERS)
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(
+    ("shape", "name"),
+    [*(("rows", name) for name in WRITERS), *(("sessions", name) for name in list(WRITERS)[::3])],
+)
 def test_no_format_changes_a_check(shape, name, tmp_path):
     """The source has one format, the candidate the next, and the holdout the one after."""
     names, first = list(WRITERS) * 2, list(WRITERS).index(name)

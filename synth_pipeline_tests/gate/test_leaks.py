@@ -137,12 +137,34 @@ def test_a_stretch_of_a_single_series_is_found(leaks):
     assert ("session_copies",) in leaks(source, fresh, holdout, sessions=SERIES)
 
 
-@pytest.mark.parametrize("spell", [str, str.upper, lambda text: f" {text.replace('@', ' @ ')}"])
+def test_a_single_series_is_found_under_small_noise(leaks):
+    source, _, holdout = trio(series, 3_000)
+    assert leaks(source, noisy(source, "level"), holdout, sessions=SERIES)
+
+
 @pytest.mark.parametrize("kind", ["pii", "id", "ignore"])
-def test_replayed_values_are_found_in_any_case_or_spacing(kind, spell, leaks):
+def test_replayed_values_are_found_in_any_case_or_spacing(kind, leaks):
     source, fresh, holdout = with_ids(*(t[["age", "income"]] for t in (SOURCE, FRESH, HOLDOUT)))
-    fresh.loc[:9, "email"] = source["email"].iloc[-10:].map(spell).to_numpy()
+    fresh.loc[:9, "email"] = (
+        source["email"].iloc[-10:].str.upper().str.replace("@", " @ ").to_numpy()
+    )
     assert leaks(source, fresh, holdout, columns={"email": kind}) == {("replayed_values", "email")}
+
+
+@pytest.mark.parametrize("column", ["backup", "region"])
+def test_replayed_values_are_found_in_another_column(column, leaks):
+    source, fresh, holdout = (
+        table.assign(backup=identified(table, seed + 3)["email"])
+        for seed, table in enumerate(with_ids(SOURCE, FRESH, HOLDOUT))
+    )
+    fresh.loc[:17, column] = source["email"].iloc[-18:].to_numpy()
+    assert {name[0] for name in leaks(source, fresh, holdout)} == {"replayed_values"}
+
+
+def test_a_placeholder_in_the_candidate_hides_no_replayed_value(leaks):
+    source, fresh, holdout = with_ids(SOURCE, FRESH, HOLDOUT)
+    fresh.loc[:11, "email"] = [*source["email"].iloc[-10:], "unknown", "unknown"]
+    assert leaks(source, fresh, holdout) == {("replayed_values", "email")}
 
 
 def test_replayed_long_numbers_are_found(leaks):

@@ -31,6 +31,7 @@ SETTINGS = {
     "sensitive": ["device"],
     "rules": {"countable": "clicks >= 0 AND email LIKE '%@%'"},
     "topology": {"draws": 2, "landmarks": 16},
+    "compute": {"threads": 1},
 }
 
 

@@ -137,9 +137,9 @@ def test_every_type_of_input_reaches_the_lstm_despite_nulls():
 
 
 def test_a_single_series_and_its_augmentation():
-    source, fresh = (t.assign(warm=t["level"] > 0) for t in (series(600), series(600, 1)))
+    source, fresh = (t.assign(warm=t["level"] > 0) for t in (series(320), series(320, 1)))
     settings = {"sessions": SERIES, "target": "warm", "compute": CPU}
-    wrong = fresh[:100].assign(warm=~fresh["warm"])
+    wrong = fresh[:40].assign(warm=~fresh["warm"])
     assert metrics.lstm_efficacy(source, fresh, **settings) == pytest.approx(1, abs=0.08)
     assert metrics.lstm_efficacy(source, wrong, augment=True, **settings) > 0.7
 

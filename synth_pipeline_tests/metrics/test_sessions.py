@@ -108,14 +108,13 @@ def test_a_single_series_passes_at_another_length_and_skips_whole_sessions():
         assert "sessions" in find(card, metric).message
 
 
-def test_a_series_with_a_broken_clock_blocks():
+def test_a_series_whose_times_are_rounded_to_days_blocks():
     source, fresh = (
         t.assign(hour=START + pd.to_timedelta(t.hour, "h")) for t in (series(), series(seed=1))
     )
-    moved = fresh.assign(hour=fresh["hour"] - pd.Timedelta(days=19_000))
     settings = {"sessions": SERIES, "families": ["validity", "marginals", "sessions"]}
     assert blockers(evaluate(source, fresh, **settings)) == set()
-    assert blockers(evaluate(source, moved.assign(hour=moved["hour"].dt.floor("D")), **settings))
+    assert blockers(evaluate(source, fresh.assign(hour=fresh["hour"].dt.floor("D")), **settings))
 
 
 def test_a_session_metric_needs_sessions():

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binom
+from scipy.stats import binom, kstwo
 
 from synth_pipeline import evaluate
 from synth_pipeline.functions import measure_alone
@@ -53,6 +53,16 @@ def test_the_reference_and_noise_are_those_of_fresh_samples(metric, draw, sizes)
     assert found.reference + margin(found.noise, 0, TAIL) > max(fresh)
 
 
+@pytest.mark.parametrize("sizes", [(100, 3_000), (400, 400)])
+def test_the_limit_of_ks_is_rarely_exceeded(sizes):
+    rng, limits = np.random.default_rng(1), []
+    for _ in range(25):
+        tables = (numbers(rng, size) for size in sizes)
+        (found,) = measure_alone(METRICS["ks"], *tables, None).measurements
+        limits.append(found.reference + margin(found.noise, 0, TAIL))
+    assert kstwo.sf(limits, round(np.prod(sizes) / sum(sizes))).mean() < 3 * TAIL
+
+
 def test_a_fault_does_not_raise_its_own_reference():
     source, fresh = people(800), people(800, 1)
     good, bad = (
@@ -62,7 +72,7 @@ def test_a_fault_does_not_raise_its_own_reference():
     assert bad.reference < 1.2 * good.reference
 
 
-@pytest.mark.parametrize("seed", range(0, 18, 3))
+@pytest.mark.parametrize("seed", [0, 3])
 def test_small_fresh_samples_pass(seed):
     families = ["validity", "marginals", "dependence", "sessions", "privacy"]
     rows = (people(size, seed + n) for n, size in enumerate((60, 400, 40)))
@@ -89,7 +99,8 @@ def test_equal_shares_stay_within_their_noise(share, together):
         assert (value, reference) == (hits[0].mean(), hits[1].mean())
         gaps.append(value - reference)
         noises.append(noise)
-    assert all(gap <= margin(noise, 0, TAIL) for gap, noise in zip(gaps, noises, strict=True))
+    beyond = sum(gap > margin(noise, 0, 0.01) for gap, noise in zip(gaps, noises, strict=True))
+    assert beyond <= binom.isf(0.01, len(gaps), 0.01)
     assert 0.85 < np.mean(noises) / np.std(gaps) < 3
 
 

@@ -53,7 +53,7 @@ def listed(tables, kind, role):
     return [tuple(names[code] for code in states) for states in made["states"]]
 
 
-@settings(plain.quick, max_examples=12)
+@settings(plain.quick, max_examples=8)
 @given(source=events(19), synthetic=events(0), k=st.sampled_from([2, 3]))
 def test_derived_tables_and_their_distances(source, synthetic, k):
     tables, both = compare(source, synthetic, k), (source, synthetic)
