@@ -65,10 +65,11 @@ def _overlay(given: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
     for name, value in flags.items():
         if value in (None, ()):
             continue
-        if name in groups and isinstance(given.setdefault(groups[name], {}), dict):
-            given[groups[name]][name] = value
+        if name in groups:
+            if isinstance(given.setdefault(groups[name], {}), dict):  # else validation refuses it
+                given[groups[name]][name] = value
         elif name in ("source", "synthetic", "holdout") and isinstance(given.get(name), dict):
-            given[name]["path"] = value
+            given[name] |= {"path": value, "asset": None}
         else:
             given[name] = value
     return given
@@ -120,6 +121,9 @@ def run(settings_file: str | None, **flags: Any) -> int:
         if role not in given:
             raise InputError(f"Give --{role}, or a settings file that has `{role}`.")
     settings = resolve_settings(given)
+    for role, table in settings.tables.items():
+        if table.asset:
+            raise InputError(f"Give --{role}: the command cannot load the asset {table.asset}.")
     return RELEASED if run_and_show(definitions_for(settings), settings.name, settings) else BLOCKED
 
 

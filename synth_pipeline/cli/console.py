@@ -1,5 +1,7 @@
 """Progress and the summary, in the terminal."""
 
+import os
+import sys
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -27,13 +29,25 @@ _STYLES = {
 _MOST_LINES = 5
 
 
-def _show(console: Console, card: Card, settings: Settings) -> None:
+class _Console(Console):
+    """Output that cannot be shown must not change the exit status."""
+
+    def on_broken_pipe(self) -> None:
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    def text(self, line: str) -> Text:
+        """A user's text, free of markup, escapes, and letters that the terminal lacks."""
+        return Text(printable(line).encode(self.encoding, "backslashreplace").decode(self.encoding))
+
+
+def _show(console: _Console, card: Card, settings: Settings) -> None:
     def table(rows: list[tuple[str, str]]) -> None:
         grid = Table.grid(padding=(0, 2))
         grid.add_column(min_width=len("skipped"))
         grid.add_column(overflow="fold")
         for status, line in rows:
-            grid.add_row(Text(status, _STYLES.get(status, "")), Text(printable(line)))
+            grid.add_row(Text(status, _STYLES.get(status, "")), console.text(line))
         if rows:
             console.print()
             console.print(grid)
@@ -51,12 +65,12 @@ def _show(console: Console, card: Card, settings: Settings) -> None:
     table(first([("skipped", line) for line in summary.skips(card)]))
     console.print()
     for label, name in [("Report: ", "report.html"), ("Release:", RELEASE)][: 1 + passed]:
-        console.print(Text(f"{label} {printable(folder.address(name))}"), soft_wrap=True)
+        console.print(console.text(f"{label} {folder.address(name)}"), soft_wrap=True)
 
 
 def run_and_show(definitions: "Definitions", job: str, settings: Settings) -> bool:
     """Run the job, print the summary, and say whether the candidate was released."""
-    console = Console(highlight=False)
+    console = _Console(highlight=False)
     with console.status("Starting") as status:
         show_step = status.update if console.is_terminal else console.print
         card = launch(definitions, job, settings, lambda step: show_step(Text(f"Running {step}")))

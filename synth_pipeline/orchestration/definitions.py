@@ -5,6 +5,7 @@ from typing import Any
 
 import dagster as dg
 
+from synth_pipeline.errors import InputError
 from synth_pipeline.metrics.registry import FAMILIES, metrics_for
 from synth_pipeline.orchestration.context import DeviceResource, device_key
 from synth_pipeline.orchestration.measures import family_assets
@@ -28,6 +29,10 @@ def build_definitions(
 
 
 def definitions_for(settings: Settings) -> dg.Definitions:
+    try:
+        dg.GraphDefinition(settings.name)
+    except dg.DagsterInvalidDefinitionError:
+        raise InputError(f"name: Dagster reserves {settings.name!r}. Choose another.") from None
     metrics = metrics_for(settings)
     by_family = ([metric for metric in metrics if metric.family == name] for name in FAMILIES)
     assets = [

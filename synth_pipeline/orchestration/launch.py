@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Callable
-from contextlib import nullcontext
 
 import dagster as dg
 
@@ -12,6 +11,8 @@ from synth_pipeline.gate.card import Card
 from synth_pipeline.orchestration.context import BAD_INPUT, asset_key
 from synth_pipeline.settings import Settings
 from synth_pipeline.store.run import StoredRun
+
+_INTERRUPTED = "DagsterExecutionInterruptedError"
 
 
 class Crash(Exception):
@@ -32,6 +33,15 @@ def _progress_logger(on_step: Callable[[str], None]) -> dg.LoggerDefinition:
     return dg.LoggerDefinition(lambda _: logger)
 
 
+def _instance() -> dg.DagsterInstance:
+    if not os.environ.get("DAGSTER_HOME"):
+        return dg.DagsterInstance.ephemeral()
+    try:
+        return dg.DagsterInstance.get()
+    except dg.DagsterInvariantViolationError as error:
+        raise InputError(str(error)) from None
+
+
 def launch(
     definitions: dg.Definitions, job: str, settings: Settings, on_step: Callable[[str], None]
 ) -> Card:
@@ -39,7 +49,7 @@ def launch(
     quiet = dg.Definitions.merge(
         definitions, dg.Definitions(loggers={"progress": _progress_logger(on_step)})
     )
-    with dg.DagsterInstance.get() if os.environ.get("DAGSTER_HOME") else nullcontext() as instance:
+    with _instance() as instance:
         result = quiet.resolve_job_def(job).execute_in_process(
             {"loggers": {"progress": {}}}, instance, raise_on_error=False
         )
@@ -51,4 +61,8 @@ def launch(
     card = StoredRun(settings, result.run_id).history.latest(run_id=result.run_id)
     if card and asset_key(settings, "scorecard" if card.verdict == "block" else "release") in made:
         return card
+    # Dagster turns Ctrl-C into a failure of the step, or of the run if it falls between steps.
+    errors = [getattr(event.event_specific_data, "error", None) for event in result.all_events]
+    if any(error and error.cls_name == _INTERRUPTED for error in errors):
+        raise KeyboardInterrupt
     raise Crash("\n".join(failure.error_display_string for failure in failures))

@@ -9,7 +9,6 @@ from synth_pipeline.comparison.derived import derived_tables
 from synth_pipeline.orchestration.context import asset_key, device_key, spec, stored_run
 from synth_pipeline.settings import Role, Settings
 from synth_pipeline.steps import check_device
-from synth_pipeline.tables.read import read_table
 
 _ABOUT = {
     "source": "The real table that the generator was trained on, as an immutable snapshot.",
@@ -51,14 +50,12 @@ def table_asset(settings: Settings, role: Role) -> dg.AssetsDefinition:
         with stored_run(settings, context) as run:
             if not settings.compute.gpu_tags:  # else only the GPU worker can tell
                 check_device(run.settings.compute.device)
-            loaded = {"data": inputs["loaded"], "asset": None} if given.asset else {}
-            table = read_table(given.model_copy(update=loaded), role)
-            taken = run.take_snapshot(role, table)
-        columns = [dg.TableColumn(field.name, str(field.type)) for field in table.schema]
+            taken = run.take_snapshot(role, inputs.get("loaded"))
+        columns = [dg.TableColumn(field.name, str(field.type)) for field in taken.schema]
         return dg.MaterializeResult(
             data_version=dg.DataVersion(taken.hash),
             metadata={
-                "dagster/row_count": table.num_rows,
+                "dagster/row_count": taken.num_rows,
                 "dagster/column_schema": dg.TableSchema(columns),
                 "dagster/uri": run.folder.address(taken.name),
             },

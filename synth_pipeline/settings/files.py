@@ -11,7 +11,10 @@ from synth_pipeline.settings.evaluation import ROLES
 
 
 class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, where YAML would drop the first, and reads every key as text."""
+    """Refuses a repeated key, where YAML would drop the first, and leaves scalars as text.
+
+    A column or a missing value may be spelled no, 007 or 1900-01-01. `Settings` knows the types.
+    """
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
@@ -21,14 +24,21 @@ class _Loader(yaml.SafeLoader):
                     problem = f"found {key.value!r} twice"
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 seen.add(key.value)
-                key.tag = "tag:yaml.org,2002:str"  # a column may be called no, on or 007
+                key.tag = "tag:yaml.org,2002:str"
         return super().construct_mapping(node, deep)
 
 
+for _type in ("bool", "int", "float", "timestamp"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_type}", lambda _, node: node.value)
+
+
 def _resolve(folder: Path, path: Any) -> Any:
-    if not isinstance(path, str) or "://" in path:
+    if not isinstance(path, str):
         return path
-    return os.path.abspath(folder / os.path.expanduser(path))
+    member, link, file = path.rpartition("::")  # as in zip://table.csv::archive.zip
+    if "://" in file:
+        return path
+    return member + link + os.path.abspath(folder / os.path.expanduser(file))
 
 
 def relative_to(folder: Path, given: dict[str, Any]) -> dict[str, Any]:

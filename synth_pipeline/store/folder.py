@@ -38,11 +38,10 @@ class Folder:
     def exists(self, name: str) -> bool:
         return self.fs.exists(self.path(name))
 
-    def find(self, folder: str) -> list[str]:
+    def find(self, folder: str, depth: int | None = None) -> list[str]:
         """The sorted names of all files below a folder, partial ones included."""
-        return sorted(
-            posixpath.relpath(path, self.root) for path in self.fs.find(self.path(folder))
-        )
+        paths = self.fs.find(self.path(folder), maxdepth=depth)
+        return sorted(posixpath.relpath(path, self.root) for path in paths)
 
     def modified(self, name: str) -> float:
         return self.fs.modified(self.path(name)).timestamp()
@@ -68,7 +67,7 @@ class Folder:
         partial = posixpath.join(posixpath.dirname(target), f".{uuid4().hex}{PARTIAL}")
         if private:
             os.makedirs(self.path(name.partition("/")[0]), mode=0o700, exist_ok=True)
-        if self.local or not self.fs.exists(self.root):
+        if not self.fs.async_impl:  # object stores have no folders, and would make a bucket
             self.fs.makedirs(posixpath.dirname(target), exist_ok=True)
         try:
             with self.fs.open(partial, "wb") as file:

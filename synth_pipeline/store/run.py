@@ -1,17 +1,18 @@
-"""The steps of an evaluation over stored tables. Any process that reaches `out` can take any step."""
+"""An evaluation's steps over stored tables. Any process that reaches `out` can take any step."""
 
 import json
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
-import pyarrow as pa
 from pydantic import TypeAdapter
 
 from synth_pipeline import __version__
 from synth_pipeline.comparison import Comparison, Layout
 from synth_pipeline.comparison.derived import DERIVED, RowCounts
+from synth_pipeline.errors import InputError
 from synth_pipeline.gate.card import Card
+from synth_pipeline.gate.names import check_threshold_subjects
 from synth_pipeline.metrics.base import Metric
 from synth_pipeline.metrics.registry import metrics_for
 from synth_pipeline.metrics.run import Result
@@ -19,7 +20,8 @@ from synth_pipeline.settings import Role, Settings
 from synth_pipeline.steps import align, measure, needed_tables
 from synth_pipeline.store.folder import Folder
 from synth_pipeline.store.history import History
-from synth_pipeline.store.prune import CURRENT, RUNS, TABLES, prune
+from synth_pipeline.store.inputs import read_unchanged
+from synth_pipeline.store.prune import CURRENT, RUNS, TABLES, UNRELEASED, prune
 from synth_pipeline.store.shelf import StoredShelf
 from synth_pipeline.store.snapshots import Snapshot
 from synth_pipeline.tables.digest import content_hash
@@ -56,7 +58,23 @@ class StoredRun:
     def _origin(self, role: Role) -> str:
         return _digest(self.settings.tables[role].model_dump(mode="json", exclude={"deps"}))
 
-    def take_snapshot(self, role: Role, table: pa.Table) -> Snapshot:
+    def take_snapshot(self, role: Role, loaded: Any = None) -> Snapshot:
+        """Store one table. `loaded` is its content, if it is an asset that Dagster has loaded."""
+        try:  # should this step fail, no later one may take an older snapshot in its place
+            self.folder.write(self._pin(role), b"{}")
+        except (PermissionError, NotADirectoryError, FileNotFoundError, FileExistsError) as error:
+            raise InputError(f"out: {self.folder.address('')} cannot be written: {error}") from None
+        if role == "source":  # runs that fail before their scorecard must not fill the disk
+            prune(self.folder, self.settings.keep_snapshots)
+        given = self.settings.tables[role]
+        if given.asset:
+            if loaded is None:
+                raise InputError(
+                    f"{role}: the asset {given.asset} returns no table. "
+                    "If it writes a file, give that as `path`, and the asset under `deps`."
+                )
+            given = given.model_copy(update={"data": loaded, "asset": None})
+        table = read_unchanged(given, role)
         snapshot = Snapshot(self.folder, content_hash(table, self.settings.compute.threads))
         pin = json.dumps({"hash": snapshot.hash, "origin": self._origin(role)}).encode()
         self.folder.write(self._pin(role), pin)
@@ -69,12 +87,13 @@ class StoredRun:
         snapshots = {}
         for role in self.settings.tables:
             own = self.folder.read(self._pin(role))
-            pin = own or self.folder.read(f"{CURRENT}/{role}.json")
-            if not pin or json.loads(pin)["origin"] != self._origin(role):
+            pin = json.loads(own or self.folder.read(f"{CURRENT}/{role}.json") or "{}")
+            # Within a run the origin is not compared: each worker has its own path to one table.
+            if not pin or not (own or pin["origin"] == self._origin(role)):
                 raise Refused(f"The {role} table has no snapshot yet. Run the whole job.")
             if not own:
-                self.folder.write(self._pin(role), pin)
-            snapshots[role] = Snapshot(self.folder, json.loads(pin)["hash"])
+                self.folder.write(self._pin(role), json.dumps(pin).encode())
+            snapshots[role] = Snapshot(self.folder, pin["hash"])
         return snapshots
 
     def _key(self, *ignored: str) -> str:
@@ -138,8 +157,12 @@ class StoredRun:
             _RESULT.validate_json(self._made(f"result-{metric.name}", metric.name))
             for metric in metrics_for(self.settings)
         ]
+        for result in results:  # the thresholds may be newer than the results
+            check_threshold_subjects(self.settings, result)
         hashes = {role: snapshot.hash for role, snapshot in self.snapshots.items()}
         card = Card.of(results, self.tables.layout, hashes, self.settings)
+        if card.verdict == "pass":
+            self.folder.write(self._pin(UNRELEASED), b"{}")
         self.history.add(card, self.basis, self.run_id)
         self.folder.write("scorecard.json", card.to_json())
         charts = {result.metric: result.charts for result in results}
@@ -150,7 +173,7 @@ class StoredRun:
         return card
 
     def release(self) -> Card:
-        """Publish the candidate, if the latest verdict on these snapshots and settings is a pass."""
+        """Publish the candidate, if these snapshots and settings last gave a pass."""
         card = self.history.latest(self.basis)
         if card is None:
             raise Refused(
@@ -162,4 +185,5 @@ class StoredRun:
                 f"The candidate is blocked by scorecard {card.id}, so it is not released."
             )
         self.history.release(card)
+        self.folder.remove(self._pin(UNRELEASED))
         return card

@@ -33,8 +33,12 @@ class Snapshot:
             return pq.read_metadata(file)
 
     @cached_property
+    def schema(self) -> pa.Schema:
+        return self._metadata.schema.to_arrow_schema()
+
+    @cached_property
     def column_names(self) -> list[str]:
-        return self._metadata.schema.to_arrow_schema().names
+        return self.schema.names
 
     @property
     def num_rows(self) -> int:

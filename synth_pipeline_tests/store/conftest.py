@@ -1,0 +1,1 @@
+from synth_pipeline_tests.store.project import project  # noqa: F401
