@@ -1,6 +1,6 @@
 """Everything that a metric may look at."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property, wraps
 from itertools import accumulate
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -9,11 +9,19 @@ from zlib import crc32
 import numpy as np
 
 from synth_pipeline.algorithms.counting import count, count_holders
+from synth_pipeline.algorithms.hashing import add_column
 from synth_pipeline.comparison.column import Column
-from synth_pipeline.comparison.entities import BLOCKS, FEWEST_ENTITIES, Entities, cut_into_blocks
+from synth_pipeline.comparison.entities import (
+    BLOCKS,
+    FEWEST_ENTITIES,
+    Entities,
+    cut_into_blocks,
+    has_duplicates,
+)
 from synth_pipeline.comparison.layout import Layout, Shelf, array
 from synth_pipeline.comparison.prepare import Original
 from synth_pipeline.settings import Role, Sessions, Settings
+from synth_pipeline.tables.encode import encode_numbers
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -151,6 +159,28 @@ class Comparison:
         """Whether the source has so few entities that blocks of rows stand in for them."""
         return len(self.owners.numbers["source"]) < FEWEST_ENTITIES
 
+    def hashes(self, columns: Sequence[Column], rows: slice = slice(None)) -> np.ndarray:
+        """A 64-bit hash of each row's values in these columns."""
+        hashes = np.zeros(len(range(self.total_rows)[rows]), np.uint64)
+        for place, column in enumerate(columns):
+            add_column(hashes, column.codes[rows], place, 1)
+        return hashes
+
+    def _with_duplicates(self) -> Entities | None:
+        """Sets of identical rows as entities, if rows are entities and the source has duplicates.
+
+        A row's duplicate would otherwise pass for a stranger who is just like it, and hide copies.
+        """
+        if self.layout.entity or self.settings.sessions:
+            return None
+        variety = sum(np.log(max(column.null, 1)) for column in self.features)
+        if variety < 2 * np.log(self.rows["source"]):  # so few rows are possible that twins are due
+            return None
+        if not has_duplicates(self.hashes(self.features, self.span("source"))):
+            return None
+        codes, _ = encode_numbers(self.hashes(self.features).view(np.int64))
+        return Entities.from_codes({role: codes[self.span(role)] for role in self.roles})
+
     @cached_property
     def entities(self) -> Entities:
         """The units of noise, folds and privacy references.
@@ -158,7 +188,7 @@ class Comparison:
         An entity far larger than any in the source is cut up, or a candidate with a broken key
         would widen its own limits.
         """
-        owners = self.owners
+        owners = self._with_duplicates() or self.owners
         sizes = count(owners.of_row, owners.total)
         largest = int(sizes[: len(owners.numbers["source"])].max())
         longest = -(-self.rows["source"] // BLOCKS) if self.in_blocks else 2 * largest
@@ -175,14 +205,19 @@ class Comparison:
         return np.argsort(self.entities.of_row[self.span("source")]).astype(np.int32)
 
     def holders(
-        self, codes: np.ndarray, cells: int, positions: np.ndarray | None = None
+        self,
+        codes: np.ndarray,
+        cells: int,
+        positions: np.ndarray | None = None,
+        entities: Entities | None = None,
     ) -> np.ndarray:
         """How many source entities hold each code."""
-        part = self.part(positions, "source")
-        if len(self.entities.numbers["source"]) == self.rows["source"]:
+        part, usual = self.part(positions, "source"), entities is None and positions is None
+        entities = entities or self.entities
+        if len(entities.numbers["source"]) == self.rows["source"]:
             return count(codes[part], cells)
-        owners = self.entities.of_row[part if positions is None else positions[part]]
-        order = self._source_by_entity if positions is None else np.argsort(owners)
+        owners = entities.of_row[part if positions is None else positions[part]]
+        order = self._source_by_entity if usual else np.argsort(owners)
         return count_holders(codes[part][order], cells, owners[order])
 
     def counts(self, column: Column, role: Role, positions: np.ndarray | None = None) -> np.ndarray:

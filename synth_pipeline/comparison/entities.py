@@ -47,3 +47,16 @@ def cut_into_blocks(entities: np.ndarray, rank: np.ndarray, longest: int) -> np.
     blocks = np.empty(len(order), np.int32)
     blocks[order] = np.cumsum(step % longest == 0) - 1
     return blocks
+
+
+def has_duplicates(hashes: np.ndarray) -> bool:
+    """Whether rows repeat in a way that independent draws cannot, as after a faulty join.
+
+    With f(k) distinct rows occurring k times, draws from any distribution keep k·f(k)² at or below
+    (k+1)·f(k-1)·f(k+1), noise aside. A table in which many rows occur exactly twice does not.
+    """
+    ordered = np.sort(hashes)
+    times = np.diff(np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1], True]))
+    f = np.append(np.bincount(times), 0).astype(np.float64)
+    k = np.arange(2, len(f) - 1)
+    return bool((k * f[k] ** 2 > 3 * (k + 1) * (f[k - 1] + 4) * (f[k + 1] + 4)).any())

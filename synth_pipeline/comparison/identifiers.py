@@ -21,5 +21,10 @@ def encode_identifiers(
         codes, numbers = encode_numbers(stack(parts, pa.int64()))
         return codes, pa.table({"level": numbers})
     codes, text = encode_text(stack(parts, pa.large_string()), sort=False)
+    return codes, pa.table({"level": serials_of_text(text, compute)})
+
+
+def serials_of_text(text: pa.Array | pa.ChunkedArray, compute: Compute) -> np.ndarray:
+    """The `level` of each text."""
     reduced = run_sql("identifiers", compute, identifiers=pa.table({"value": text}))
-    return codes, pa.table({"level": array(reduced, "stem") + array(reduced, "number")})
+    return array(reduced, "stem") + array(reduced, "number")

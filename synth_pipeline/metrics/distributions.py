@@ -20,6 +20,17 @@ _BARS = 10
 _LARGEST_LOOK = 200_000  # levels that a description or a histogram's range is read from
 
 
+def nameable(
+    tables: Comparison, codes: np.ndarray, cells: int, positions: np.ndarray | None = None
+) -> np.ndarray:
+    """Which codes may be shown. Blocks of a few sessions do not make a crowd by themselves."""
+    crowded = tables.holders(codes, cells, positions) >= CROWD
+    if tables.in_blocks:
+        sessions = len(tables.owners.numbers["source"])
+        crowded &= tables.holders(codes, cells, positions, tables.owners) >= min(sessions, CROWD)
+    return crowded
+
+
 def shares_by_role(
     tables: Comparison, codes: np.ndarray, cells: int, positions: np.ndarray | None = None
 ) -> dict[Role, np.ndarray]:
@@ -40,7 +51,7 @@ def compare_categories(
 ) -> Output:
     """A measurement of these distances that names the largest difference, and a bar chart."""
     shares = shares_by_role(tables, codes, cells, positions)
-    named = np.flatnonzero(tables.holders(codes, cells, positions) >= CROWD)
+    named = np.flatnonzero(nameable(tables, codes, cells, positions))
     source, synthetic = shares["source"], shares["synthetic"]
     detail = ""
     if len(named):

@@ -15,11 +15,16 @@ def excess_share(
     positions: np.ndarray | None = None,
     of: Role = "synthetic",
     against: Role = "source",
+    matches: bool = False,
 ) -> Measurement:
-    """The share of hits in one table, with its share in another as the reference."""
+    """The share of hits in one table, with its share in another as the reference.
+
+    Say so if the hits are `matches` with the source, as those within it come in pairs.
+    """
     owners = tables.entities.of_row if positions is None else tables.entities.of_row[positions]
     ours, real = tables.part(positions, of), tables.part(positions, against)
-    estimate = compare_shares(hits[ours], owners[ours], hits[real], owners[real])
+    mutual = matches and against == "source"
+    estimate = compare_shares(hits[ours], owners[ours], hits[real], owners[real], mutual)
     return Measurement(*estimate, subject=subject)
 
 

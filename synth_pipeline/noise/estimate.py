@@ -8,6 +8,7 @@ import numpy as np
 
 FALSE_BLOCKS = 0.01
 TAIL = 1e-4  # about where one check is judged, so where its standard error must be right
+_ESTIMATED = 1.25  # a spread from few groups and draws is itself uncertain: Student's t, 20 degrees
 
 
 @cache
@@ -39,7 +40,7 @@ def summarise(distances: np.ndarray) -> np.ndarray:
     third = np.clip(spread / np.maximum(mean, 1e-300), 1e-6, 1) / 3
     z = z_score(TAIL)
     widening = ((1 - third**2 + z * third) ** 3 - 1) / (3 * third * z)
-    return np.stack([distances[0], mean, spread * widening], axis=-1)
+    return np.stack([distances[0], mean, spread * widening * _ESTIMATED], axis=-1)
 
 
 def from_draws(distances: np.ndarray) -> Estimate:

@@ -18,12 +18,17 @@ def _clustering(hits: list[np.ndarray], owners: list[np.ndarray], share: float) 
 
 
 def compare_shares(
-    hits: np.ndarray, owners: np.ndarray, real_hits: np.ndarray, real_owners: np.ndarray
+    hits: np.ndarray,
+    owners: np.ndarray,
+    real_hits: np.ndarray,
+    real_owners: np.ndarray,
+    mutual: bool = False,
 ) -> Estimate:
     """The share of `hits` against the share of `real_hits`, each row with its entity.
 
     Were both sides alike, each event would fall on one or the other in proportion to their sizes.
     The noise comes from that binomial's exact tail, so it holds where events are rare or absent.
+    Real hits are `mutual` if they are matches among the real rows: each event then shows twice.
     """
     from scipy.special import btdtria
 
@@ -35,7 +40,10 @@ def compare_shares(
     pooled = (found + real_found) / (rows + real_rows)
     together = _clustering([hits, real_hits], [owners, real_owners], pooled) if pooled else 1.0
     together = max(together, 1e-3)
-    critical = together * btdtria(TAIL, real_found / together + 1, rows / (rows + real_rows))
+    # Common hits are no longer separate pairs, and the doubling fades.
+    events = 1 / (2 - reference) if mutual else 1.0
+    odds = rows / (rows + events * real_rows)
+    critical = together * btdtria(TAIL, events * real_found / together + 1, odds)
     return Estimate(found / rows, reference, float(critical / rows - reference) / z_score(TAIL))
 
 

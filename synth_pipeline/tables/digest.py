@@ -16,6 +16,9 @@ def _column_digest(column: pa.ChunkedArray) -> bytes:
         piece = pa.concat_arrays(column.slice(start, _BATCH).chunks)
         if pa.types.is_dictionary(piece.type):
             piece = piece.dictionary_decode()
+        if piece.null_count:  # what lies under a null is arbitrary
+            digest.update(pa.record_batch([piece.is_valid()], [""]).serialize())
+            piece = piece.drop_null()
         digest.update(pa.record_batch([piece], [""]).serialize())
     return digest.digest()
 

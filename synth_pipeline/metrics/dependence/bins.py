@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from synth_pipeline.comparison import Column, Comparison
-from synth_pipeline.metrics.distributions import CROWD
+from synth_pipeline.metrics.distributions import CROWD, nameable
 from synth_pipeline.metrics.wording import rough_value
 
 WIDTH = 12  # bins of values, and the last for null
@@ -28,11 +28,14 @@ class Bins:
     def labels(self, tables: Comparison) -> dict[int, str]:
         """A name for each bin in use that shows no rare value."""
         column = self.column
-        holders = tables.holders(column.codes, column.cells)
+        counts, shown = (
+            tables.counts(column, "source"),
+            nameable(tables, column.codes, column.cells),
+        )
         labels = {}
         for number in np.flatnonzero(np.bincount(self.of_code)).tolist():
-            codes = np.flatnonzero((self.of_code == number) & (holders > 0))
-            common = codes[holders[codes] >= CROWD]
+            codes = np.flatnonzero((self.of_code == number) & (counts > 0))
+            common = codes[shown[codes]]
             if number == WIDTH - 1:
                 labels[number] = "(null)"
             elif len(codes) == len(common) == 1:
@@ -43,7 +46,7 @@ class Bins:
                 labels[number] = "≈" + rough_value(column, column.levels[common[len(common) // 2]])
             elif len(common):
                 labels[number] = (
-                    f"{column.label(common[holders[common].argmax()])} +{len(codes) - 1}"
+                    f"{column.label(common[counts[common].argmax()])} +{len(codes) - 1}"
                 )
             else:
                 labels[number] = f"({len(codes)} values)" if len(codes) > 1 else "(rare)"

@@ -6,7 +6,7 @@ from synth_pipeline.comparison import Comparison
 from synth_pipeline.metrics.base import Chart, Measurement, Output, metric
 from synth_pipeline.metrics.dependence.bins import WIDTH
 from synth_pipeline.metrics.dependence.joint import binned, feature_pairs, pair_sampling
-from synth_pipeline.metrics.distributions import CROWD, shares_by_role
+from synth_pipeline.metrics.distributions import CROWD, nameable, shares_by_role
 from synth_pipeline.metrics.wording import percent
 from synth_pipeline.noise import permutations
 from synth_pipeline.noise.estimate import summarise
@@ -21,7 +21,7 @@ def pair_chart(tables: Comparison, first: int, second: int) -> Chart:
     cells = down.of_code[down.column.codes] * np.uint8(WIDTH) + across.of_code[across.column.codes]
     codes = cells.astype(np.int32)
     shares = shares_by_role(tables, codes, WIDTH**2)
-    rare = tables.holders(codes, WIDTH**2) < CROWD
+    rare = ~nameable(tables, codes, WIDTH**2)
     for role, own in shares.items():
         own[own * tables.rows[role] < CROWD - 0.5 if role == "synthetic" else rare] = 0
     anywhere = sum(shares.values(), np.zeros(WIDTH**2)).reshape(WIDTH, WIDTH)

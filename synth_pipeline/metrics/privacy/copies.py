@@ -4,8 +4,9 @@ from itertools import chain
 
 import numpy as np
 
+from synth_pipeline.algorithms.hashing import other_holders
 from synth_pipeline.comparison import Comparison
-from synth_pipeline.metrics.base import Output, metric
+from synth_pipeline.metrics.base import Measurement, Output, metric
 from synth_pipeline.metrics.privacy.matching import (
     against_real,
     allow_half_the_reference,
@@ -16,9 +17,24 @@ from synth_pipeline.metrics.privacy.matching import (
     unusual_matches,
 )
 from synth_pipeline.metrics.privacy.records import incomplete, views
+from synth_pipeline.metrics.shares import excess_share
+from synth_pipeline.metrics.wording import percent
 
 MEMORISED = "the generator has memorised training records"
 _RARE = 0.0025
+
+
+def _holdout_copies(tables: Comparison, hashes: np.ndarray) -> Measurement:
+    """The holdout is real too, and is easily given as the candidate by mistake."""
+    rows = tables.rows["holdout"]
+    holders = other_holders(np.roll(hashes, rows), np.zeros(len(hashes), np.int32), rows)
+    found = excess_share(tables, np.roll(holders, -rows) > 0)
+    found.tolerance = max((found.reference or 0.0) / 2, _RARE)
+    found.summary = (
+        f"{percent(found.value or 0.0)} of the synthetic rows equal a row of the holdout."
+    )
+    found.cause = "the paths are mixed up, or the generator was trained on the holdout"
+    return found
 
 
 @metric(
@@ -38,6 +54,8 @@ def exact_copies(tables: Comparison) -> Output:
     copies = np.count_nonzero(holders[tables.span("synthetic")])
     found = against_real(tables, holders > 0, f"{copies:,} synthetic rows equal a source row.")
     yield from allow_half_the_reference(found, beyond_chance(tables, prints, holders))
+    if "holdout" in tables.roles:
+        yield _holdout_copies(tables, prints.hashes)
 
 
 @metric(

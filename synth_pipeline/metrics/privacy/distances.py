@@ -76,15 +76,11 @@ def _nearer_than_real(
     twins = 0 if ordered[rank] > 0 else int(np.searchsorted(ordered, 0, side="right"))
     bar = ordered[twins + rank] * (1 - 1e-5) if twins + rank < len(ordered) else np.inf
     owners = {role: tables.entities.of_row[lookups(tables, role)] for role in scores}
-    estimate = compare_shares(
-        scores["synthetic"] < bar, owners["synthetic"], scores[real] < bar, owners[real]
+    made, fresh = scores["synthetic"] < bar, scores[real] < bar
+    value, reference, noise = compare_shares(
+        made, owners["synthetic"], fresh, owners[real], mutual=real == "source"
     )
-    # Two source records that are closest to each other are one event, counted twice.
-    noise = estimate.noise * (1.2 if real == "source" else 1.0)
-    tolerance = max(_NEAR, estimate.reference / 2)
-    return Measurement(
-        estimate.value, estimate.reference, noise, detail=detail, tolerance=tolerance
-    )
+    return Measurement(value, reference, noise, detail=detail, tolerance=max(_NEAR, reference / 2))
 
 
 @metric(

@@ -9,7 +9,7 @@ from synth_pipeline.algorithms.counting import count
 from synth_pipeline.algorithms.hashing import add_column, other_holders
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Measurement
-from synth_pipeline.metrics.privacy.records import View, row_hashes
+from synth_pipeline.metrics.privacy.records import View
 from synth_pipeline.metrics.shares import excess_share
 from synth_pipeline.metrics.validity.holdout import real_roles
 
@@ -45,7 +45,7 @@ def fingerprints(tables: Comparison, view: View, how: str = "") -> Fingerprints:
     surprisal = np.zeros(tables.total_rows, np.float32)
     for column in view:
         surprisal += _surprisal(column)
-    return Fingerprints(row_hashes(tables, view), surprisal, how)
+    return Fingerprints(tables.hashes(view), surprisal, how)
 
 
 def partial_fingerprints(
@@ -80,7 +80,10 @@ def against_real(
 
     Both are asked: duplicates in the source raise its own share, and a holdout may be small.
     """
-    found = [excess_share(tables, hits, positions=positions, against=r) for r in real_roles(tables)]
+    found = [
+        excess_share(tables, hits, positions=positions, against=r, matches=True)
+        for r in real_roles(tables)
+    ]
     for one in found:
         one.detail = detail
     return found
@@ -103,7 +106,8 @@ def unusual_matches(
         real = scores[tables.part(positions, role)]
         matched, allowed = np.sort(real[real > 0]), int(most * len(real))
         bar = matched[-allowed - 1] if len(matched) > allowed else 0.0
-        found.append(excess_share(tables, scores > bar + 1e-3, positions=positions, against=role))
+        hits = scores > bar + 1e-3
+        found.append(excess_share(tables, hits, positions=positions, against=role, matches=True))
         found[-1].detail = detail
     return found
 

@@ -1,8 +1,5 @@
 """What counts as a record when looking for copies."""
 
-import numpy as np
-
-from synth_pipeline.algorithms.hashing import add_column
 from synth_pipeline.comparison import Column, Comparison, shared
 from synth_pipeline.metrics.base import Measurement, undefined
 from synth_pipeline.metrics.sessions.interarrival import gaps
@@ -55,10 +52,3 @@ def incomplete(tables: Comparison) -> Measurement | None:
     found = undefined(f"the candidate lacks {listed(missing)}")
     found.blames = tuple(missing)
     return found
-
-
-def row_hashes(tables: Comparison, view: View) -> np.ndarray:
-    hashes = np.zeros(tables.total_rows, np.uint64)
-    for place, column in enumerate(view):
-        add_column(hashes, column.codes, place, 1)
-    return hashes

@@ -1,10 +1,13 @@
 """Identifying values of the source that come back."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from synth_pipeline.algorithms.counting import count
 from synth_pipeline.algorithms.hashing import other_holders
-from synth_pipeline.comparison import Column, Comparison
+from synth_pipeline.comparison import Column, Comparison, shared
+from synth_pipeline.comparison.identifiers import serials_of_text
 from synth_pipeline.metrics.base import Measurement, Output, metric
 from synth_pipeline.metrics.privacy.matching import allow_half_the_reference
 from synth_pipeline.metrics.shares import excess_share
@@ -12,6 +15,7 @@ from synth_pipeline.metrics.validity.holdout import real_roles
 
 _LONG_NUMBER = 1_000_000
 _NEAR_UNIQUE = 0.9
+_HANDFUL = 5
 _NEIGHBOURS = (-2, -1, 1, 2)
 
 
@@ -58,7 +62,7 @@ def _replayed(tables: Comparison, column: Column) -> list[Measurement]:
     # A placeholder that many hold, such as "none", identifies nobody and would drown the rest.
     hits = holders == 1 if (holders[source] < 2).mean() > 0.2 else holders > 0
     found = [
-        excess_share(tables, hits, name, positions=positions, against=role)
+        excess_share(tables, hits, name, positions=positions, against=role, matches=True)
         for role in real_roles(tables)
     ]
     beside = 0.0
@@ -82,14 +86,34 @@ def _replayed(tables: Comparison, column: Column) -> list[Measurement]:
 def _never_coincide(
     tables: Comparison, column: Column, holders: np.ndarray, positions: np.ndarray
 ) -> bool:
-    """Whether a handful of replayed values is beyond chance: no other two entities share one."""
-    if column.facts.kind not in ("pii", "id"):
-        return False
+    """Whether a handful of replayed values is beyond chance, as hardly any others coincide."""
     if any(holders[tables.part(positions, role)].any() for role in real_roles(tables)):
         return False
     synthetic = tables.part(positions, "synthetic")
-    own = column.codes[positions[synthetic][holders[synthetic] == 0]]
-    return bool(np.count_nonzero(holders[synthetic]) >= 5 and count(own, column.cells).max() <= 1)
+    codes, hits = column.codes[positions[synthetic]], holders[synthetic] > 0
+    repeated = np.count_nonzero(count(codes[~hits], column.cells) > 1)
+    return bool(len(np.unique(codes[hits])) >= _HANDFUL * (1 + repeated))
+
+
+@shared
+def _text_serials(tables: Comparison, column: Column) -> np.ndarray:
+    if column.facts.kind != "categorical":
+        return column.levels
+    return serials_of_text(column.level_table["level"], tables.settings.compute)
+
+
+def _elsewhere(tables: Comparison, column: Column) -> Measurement:
+    """The share of rows that hold one of a pii column's source values in another column."""
+    known = column.levels[tables.counts(column, "source")[:-1] == 1]
+    hits = np.zeros(tables.total_rows, bool)
+    for other in tables.columns.values():
+        if other is not column and other.facts.type == "text":
+            moved = pc.is_in(pa.array(_text_serials(tables, other)), pa.array(known))
+            if pc.any(moved).as_py():
+                hits |= np.append(moved, False)[other.codes]
+    found = excess_share(tables, hits, column.name)
+    found.detail = "They are this column's source values, in another column."
+    return found
 
 
 @metric(
@@ -111,3 +135,5 @@ def replayed_values(tables: Comparison) -> Output:
             continue
         if tables.counts(column, "source")[:-1].any():
             yield from _replayed(tables, column)
+            if column.facts.kind == "pii" and column.facts.type == "text":
+                yield from allow_half_the_reference([_elsewhere(tables, column)])

@@ -11,8 +11,8 @@ from synth_pipeline.metrics.privacy.records import View
 from synth_pipeline.metrics.validity.holdout import real_roles
 from synth_pipeline.settings import Role
 
-_MOST_LOOKUPS, _FEWEST_LOOKUPS = 25_000, 5_000
-_BUDGET = 2e11  # values compared in one search, were nothing pruned
+_MOST_LOOKUPS, _FEWEST_LOOKUPS = 25_000, 10_000
+_BUDGET = 2e10  # values compared in one search, were nothing pruned
 
 
 @shared

@@ -1,12 +1,14 @@
 """Synthetic sessions, or runs of rows in them, that repeat the source's."""
 
+from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
 
 from synth_pipeline.algorithms.hashing import hash_runs
-from synth_pipeline.comparison import Comparison
+from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Measurement, Output, metric, skipped
+from synth_pipeline.metrics.dependence.bins import WIDTH, bin_column
 from synth_pipeline.metrics.privacy.matching import (
     Fingerprints,
     allow_half_the_reference,
@@ -16,11 +18,12 @@ from synth_pipeline.metrics.privacy.matching import (
     partial_fingerprints,
     unusual_matches,
 )
-from synth_pipeline.metrics.privacy.records import incomplete, views
+from synth_pipeline.metrics.privacy.records import View, incomplete, views
 
 _SHORT_RUN, _LONG_RUN = 6, 40
 _STRETCH = 64  # a longer session counts as several
 _RARE = 0.01
+_TOO_COMMON = 0.02  # if more real runs repeat than this, long ones are tried too
 
 
 class Runs:
@@ -36,7 +39,7 @@ class Runs:
         self.stretches = np.flatnonzero((steps[self.ends] + 1 - self.sizes) % _STRETCH == 0)
 
     def measure(self, rows: Fingerprints, whole: bool) -> tuple[list[Measurement], float]:
-        """The share of sessions with a copied run, and the share of real runs that are common."""
+        """The share of sessions with a copied run, and the share of real runs that repeat."""
         tables = self.tables
         hashes = hash_runs(rows.hashes, rows.surprisal, tables.order, self.ends, self.sizes)
         prints = Fingerprints(*hashes)
@@ -51,6 +54,19 @@ class Runs:
         return allow_half_the_reference(found, certain), common
 
 
+def _coarse(tables: Comparison, view: View) -> Iterator[Fingerprints]:
+    """Rows with their numbers in about ten bins, so that rounding or a little noise hides no run."""
+    binned = []
+    for column in view:
+        if column.continuous and column.cells > WIDTH:
+            bins = bin_column(tables, column).of_code.astype(np.float64)
+            bins[-1] = np.nan
+            column = Column.of(column.name, bins[column.codes])
+        binned.append(column)
+    if tuple(binned) != view:
+        yield fingerprints(tables, tuple(binned), ", to about a tenth of each number's ranks")
+
+
 @metric(
     "privacy",
     label="share of sessions that repeat the source",
@@ -61,7 +77,7 @@ class Runs:
 )
 def session_copies(tables: Comparison) -> Output:
     """The share of synthetic sessions that repeat a source session, or an unusual run of its rows:
-    whole, or in all columns but one. Keys and the clock do not count."""
+    whole, coarsely, or in all columns but one. Keys and the clock do not count."""
     short = Runs(tables, _SHORT_RUN)
     if not tables.part(short.positions, "source").stop:
         yield skipped("no source session has more than one row")
@@ -72,9 +88,10 @@ def session_copies(tables: Comparison) -> Output:
     view, long = views(tables)[-1], None
     whole = fingerprints(tables, view)
     has_long = tables.steps[tables.part(tables.order, "source")].max() >= 2 * _SHORT_RUN
-    for rows in chain([whole], partial_fingerprints(tables, view, whole)):
+    coarse = _coarse(tables, view)
+    for rows in chain([whole], partial_fingerprints(tables, view, whole), coarse):
         found, common = short.measure(rows, rows is whole)
         yield from found
-        if has_long and common > 0.2:  # short runs are too common to tell
+        if has_long and common > _TOO_COMMON:
             long = long or Runs(tables, _LONG_RUN)
             yield from long.measure(rows, whole=False)[0]

@@ -4,7 +4,7 @@ import numpy as np
 
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Measurement, Output, metric
-from synth_pipeline.metrics.distributions import CROWD
+from synth_pipeline.metrics.distributions import nameable
 from synth_pipeline.metrics.shares import excess_share, unseen
 from synth_pipeline.metrics.wording import percent
 from synth_pipeline.noise.estimate import TAIL, z_score
@@ -59,14 +59,16 @@ def _lost(tables: Comparison, column: Column) -> Measurement:
     chances = betainc(holders[lost], synthetic[notable][lost] + 1, in_source)
     worst = lost[np.lexsort((-shares[notable][lost], chances))[0]]
     code, share = notable[worst], float(shares[notable[worst]])
-    name = f"'{column.label(code)}'" if holders[worst] >= CROWD else "A category"
+    name = "A category"
+    if by_tail or nameable(tables, codes, len(source))[code]:
+        name = _TAILS[code] if by_tail else f"'{column.label(code)}'"
     others = f" {len(lost) - 1} more are lost too." if len(lost) > 1 else ""
     return Measurement(
         share,
         noise=share / z_score(float(chances.min())),
         subject=(column.name,),
         looks=len(notable),
-        detail=f"{_TAILS[code] if by_tail else name} is {percent(share)} of the source "
+        detail=f"{name} is {percent(share)} of the source "
         f"and {percent(left[worst])} of the synthetic data.{others}",
         cause="the generator's output is capped, or its tails are too light" if by_tail else "",
     )

@@ -6,7 +6,7 @@ from synth_pipeline.algorithms.hashing import other_holders
 from synth_pipeline.comparison import Comparison, shared
 from synth_pipeline.errors import InputError
 from synth_pipeline.metrics.base import Measurement, Output, metric
-from synth_pipeline.metrics.privacy.records import row_hashes, views
+from synth_pipeline.metrics.privacy.records import views
 from synth_pipeline.metrics.shares import excess_share
 from synth_pipeline.metrics.wording import percent
 from synth_pipeline.noise import margin, permutations
@@ -28,10 +28,10 @@ def _shared_entities(tables: Comparison) -> float:
 
 
 def _refuse_repeats(tables: Comparison, same_entities: bool) -> None:
-    hashes = row_hashes(tables, views(tables, whole=True)[0])
+    hashes = tables.hashes(views(tables, whole=True)[0])
     owners = np.arange(len(hashes), dtype=np.int32) if same_entities else tables.entities.of_row
     hits = other_holders(hashes, owners, tables.rows["source"]) > 0
-    found = excess_share(tables, hits, of="holdout")
+    found = excess_share(tables, hits, of="holdout", matches=True)
     value, chance = found.value or 0.0, found.reference or 0.0
     source, holdout = hashes[tables.span("source")], hashes[tables.span("holdout")]
     allowed = margin(found.noise, min(chance, 1 - chance) / 2, TAIL)

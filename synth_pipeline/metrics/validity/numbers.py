@@ -37,8 +37,11 @@ def _far_out(tables: Comparison, column: Column) -> np.ndarray:
 def out_of_range(tables: Comparison) -> Output:
     """Per continuous column, the share of values that are infinite, or further outside the source's
     range than that range is wide."""
-    for column in tables.continuous:
-        far = excess_share(tables, _far_out(tables, column), column.name)
+    for column in filter(None, (*tables.continuous, tables.time)):
+        # A series may run for longer than the source's, or in another period.
+        endless = column is tables.time and tables.in_blocks
+        hits = np.zeros(tables.total_rows, bool) if endless else _far_out(tables, column)
+        far = excess_share(tables, hits, column.name)
         far.detail = "They lie further outside the source's range than that range is wide."
         yield far
         infinite = np.append(np.isinf(column.levels), False)
