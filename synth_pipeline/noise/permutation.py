@@ -52,11 +52,13 @@ class Permutations:
 
     def differences(self, counts: np.ndarray) -> np.ndarray:
         """One side's shares less the other's, of `counts[group, ..., cell]`, or NaN if empty."""
-        left, right = self.sides(counts)
-        with np.errstate(invalid="ignore"):
-            left /= left.sum(axis=-1, keepdims=True)
-            right /= right.sum(axis=-1, keepdims=True)
-        return np.subtract(left, right, out=left)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            first, second = (1 / side[..., None] for side in self.sides(counts.sum(axis=-1)))
+            gaps = np.tensordot(self.left, counts, 1)  # the other side holds the rest
+            rest = counts[:-1].sum(axis=0) - gaps
+            gaps *= first
+            rest *= second
+        return np.subtract(gaps, rest, out=gaps)
 
     def _settle(self, distances: np.ndarray, totals: np.ndarray) -> np.ndarray:
         """Values on one side only score 1, and none on either side 0."""

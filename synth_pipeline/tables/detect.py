@@ -102,7 +102,7 @@ def _is_mostly_read(values: pa.ChunkedArray, cast: Cast) -> bool:
 
 def _refuse_units(sample: pa.ChunkedArray) -> None:
     """As text, 12.5 kg and its like would be a thousand categories, or personal data."""
-    if share_matching(sample, _WITH_UNIT) > 0.9 and len(sample.unique()) > _MANY_VALUES:
+    if len(sample.unique()) > _MANY_VALUES and share_matching(sample, _WITH_UNIT) > 0.9:
         units = pc.replace_substring_regex(sample, r"[-+\d,. ]", "")
         if pc.count_distinct(units).as_py() <= _FEW_WORDS:
             raise Problem(

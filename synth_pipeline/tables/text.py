@@ -38,6 +38,8 @@ def distinct(values: pa.ChunkedArray) -> tuple[pa.Array, pa.ChunkedArray]:
 
 def share_matching(text: Values, pattern: str) -> float:
     """The share of the values present that match a regular expression."""
+    if isinstance(text, pa.ChunkedArray):  # Arrow would compile the pattern for each chunk
+        text = text.combine_chunks()
     return pc.mean(pc.match_substring_regex(text, pattern)).as_py() or 0
 
 

@@ -66,11 +66,9 @@ def association(tables: Comparison) -> Output:
     deal, joint = permutations(tables), binned(tables)
     exact = np.array([bins.exact for bins in joint.bins])[pairs].all(axis=1)
     coefficients = np.empty((2, 1 + DRAWS, len(pairs)))
-    down, across = np.divmod(np.arange(WIDTH**2), WIDTH)
 
-    def of_few(counts: np.ndarray) -> np.ndarray:
-        used = counts.any(axis=(0, 1))
-        return cramers_v(np.stack(deal.sides(counts[..., used])), down[used], across[used])
+    def of_few(counts: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        return cramers_v(np.stack(deal.sides(counts)), *np.divmod(cells, WIDTH))
 
     def of_many(at: int) -> None:
         first, second = (tables.features[place] for place in pairs[at])

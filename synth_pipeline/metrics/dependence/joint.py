@@ -13,7 +13,7 @@ from synth_pipeline.noise import permutations
 from synth_pipeline.parallel import thread_count, thread_map
 
 MOST_PAIRS = 50_000
-_BATCH = 48
+_BATCH = 16
 
 
 @dataclass(frozen=True)
@@ -25,16 +25,18 @@ class Binned:
     starts: np.ndarray  # where each group starts
     threads: int | None
 
-    def count(self, pairs: np.ndarray) -> np.ndarray:
-        """Joint tables as [group, pair, cell]."""
-        return count_pairs(self.rows, np.ascontiguousarray(pairs), self.starts, WIDTH)
-
-    def over(self, pairs: np.ndarray, statistic: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-        """A statistic of the joint tables of these pairs, which lie along its last axis."""
+    def over(
+        self, pairs: np.ndarray, statistic: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    ) -> np.ndarray:
+        """`statistic(counts[group, pair, cell], cells)` of these pairs, joined on its last axis."""
         batches = max(len(pairs) // _BATCH, min(len(pairs), 2 * thread_count(self.threads)))
-        parts = thread_map(
-            lambda batch: statistic(self.count(batch)), np.array_split(pairs, batches), self.threads
-        )
+
+        def of_batch(batch: np.ndarray) -> np.ndarray:
+            counts = count_pairs(self.rows, np.ascontiguousarray(batch), self.starts, WIDTH)
+            cells = np.flatnonzero(counts.sum(axis=0).any(axis=0))
+            return statistic(counts.take(cells, axis=2), cells)
+
+        parts = thread_map(of_batch, np.array_split(pairs, batches), self.threads)
         return np.concatenate(parts, axis=-1)
 
 

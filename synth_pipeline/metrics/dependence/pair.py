@@ -69,7 +69,9 @@ def pair(tables: Comparison) -> Output:
     if not len(pairs):
         return
     deal, names = permutations(tables), [column.name for column in tables.features]
-    estimates = binned(tables).over(pairs, lambda counts: summarise(deal.table_distances(counts)).T)
+    estimates = binned(tables).over(
+        pairs, lambda counts, _: summarise(deal.table_distances(counts)).T
+    )
     found = [
         Measurement(value, reference, noise, (names[first], names[second]))
         for value, reference, noise, first, second in zip(

@@ -55,7 +55,7 @@ class Runs:
 
 
 def _coarse(tables: Comparison, view: View) -> Iterator[Fingerprints]:
-    """Rows with their numbers in about ten bins, so that rounding or a little noise hides no run."""
+    """Rows with their numbers in about ten bins, so that a little noise hides no run."""
     binned = []
     for column in view:
         if column.continuous and column.cells > WIDTH:
