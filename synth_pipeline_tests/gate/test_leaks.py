@@ -90,6 +90,10 @@ def test_the_whole_source_is_not_released_because_it_holds_each_row_twice(leaks)
     assert leaks(source, source, HOLDOUT)
 
 
+def test_the_holdout_is_not_released_as_the_candidate():
+    assert ("exact_copies",) in blockers(evaluate(SOURCE, HOLDOUT, HOLDOUT, families=["privacy"]))
+
+
 def test_rows_that_all_have_twins_are_no_leak(leaks):
     assert leaks(*(t[["region", "member", "tall"]] for t in (SOURCE, FRESH, HOLDOUT))) == set()
 

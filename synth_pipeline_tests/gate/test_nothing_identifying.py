@@ -121,3 +121,12 @@ def test_a_category_is_named_from_five_entities_however_many_rows_it_has(holders
     families = ["validity", "marginals", "dependence"]
     card = evaluate(source, visits(2_000, 1), sessions=VISITS, families=families)
     assert ("zqrare" in repr(card.to_dict()) + repr(card.charts)) == named
+
+
+def test_one_long_session_among_few_is_not_a_crowd():
+    source, synthetic = (visits(6, seed, longest=300) for seed in (0, 1))
+    tables = source.assign(who="zqrare" + source["visit"]), synthetic.assign(who="someone")
+    sessions = {"key": "visit", "time": "at", "metadata": ["who"]}
+    card = evaluate(*tables, sessions=sessions, families=["validity", "marginals", "dependence"])
+    assert ("invented_categories", "who") in blockers(card)
+    assert "zqrare" not in repr(card.to_dict()) + repr(card.charts)

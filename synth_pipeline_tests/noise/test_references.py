@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binom, kstwo
+from scipy.stats import binom, gamma, kstwo
 
 from synth_pipeline import evaluate
 from synth_pipeline.functions import measure_alone
 from synth_pipeline.metrics.registry import METRICS
 from synth_pipeline.noise import compare_shares, margin
 from synth_pipeline.noise.estimate import TAIL, from_draws
+from synth_pipeline.noise.permutation import DRAWS
 from synth_pipeline.noise.shares import error_of_sum
 from synth_pipeline_tests.metrics import plain
 from synth_pipeline_tests.samples import VISITS, blockers, find, people, visits
@@ -44,7 +45,7 @@ def alike(rng, size):
 )
 def test_the_reference_and_noise_are_those_of_fresh_samples(metric, draw, sizes):
     rng, kinds = np.random.default_rng(0), {"x": "categorical"} if metric == "tv" else {}
-    runs = 30 if sum(sizes) > 10_000 else 120
+    runs = 30 if min(sizes) > 5_000 else 120
     fresh = [getattr(plain, metric)(*(draw(rng, n)["x"] for n in sizes)) for _ in range(runs)]
     tables = (draw(rng, size) for size in sizes)
     (found,) = measure_alone(METRICS[metric], *tables, None, columns=kinds).measurements
@@ -81,12 +82,12 @@ def test_small_fresh_samples_pass(seed):
     assert blockers(evaluate(*sessions, sessions=VISITS, families=families)) == set()
 
 
-def test_the_margin_covers_the_long_tail_of_a_distance():
-    draws = np.random.default_rng(0).gamma(4, size=400_000)
-    estimate = from_draws(np.r_[7.0, draws])
-    assert estimate[:2] == (7, pytest.approx(4, abs=0.02))
-    limit = estimate.reference + margin(estimate.noise, 0, TAIL)
-    assert limit == pytest.approx(np.quantile(draws, 1 - TAIL), rel=0.05)
+def test_the_margin_from_a_few_draws_covers_the_long_tail_of_a_distance():
+    draws = np.random.default_rng(0).gamma(4, size=(2_000, 1 + DRAWS))
+    estimates = [from_draws(own) for own in draws]
+    assert [one[:2] for one in estimates[:9]] == [(own[0], own[1:].mean()) for own in draws[:9]]
+    limits = [one.reference + margin(one.noise, 0, TAIL) for one in estimates]
+    assert TAIL / 3 < gamma.sf(limits, 4).mean() < 3 * TAIL
 
 
 @pytest.mark.parametrize(("share", "together"), [(0.002, 1), (0.05, 1), (0.05, 10), (0.5, 10)])
