@@ -87,7 +87,8 @@ def test_the_margin_from_a_few_draws_covers_the_long_tail_of_a_distance():
     estimates = [from_draws(own) for own in draws]
     assert [one[:2] for one in estimates[:9]] == [(own[0], own[1:].mean()) for own in draws[:9]]
     limits = [one.reference + margin(one.noise, 0, TAIL) for one in estimates]
-    assert TAIL / 3 < gamma.sf(limits, 4).mean() < 3 * TAIL
+    assert gamma.sf(limits, 4).mean() < TAIL
+    assert np.median(limits) < 1.25 * gamma.isf(TAIL, 4)
 
 
 @pytest.mark.parametrize(("share", "together"), [(0.002, 1), (0.05, 1), (0.05, 10), (0.5, 10)])
