@@ -60,6 +60,10 @@ def _settle(
     if not (metric.always_defined or found.skipped):
         if not tables.rows["synthetic"]:
             found.undefined = NO_ROWS
+        elif metric.family == "sessions" and not len(
+            tables.order[tables.part(tables.order, "synthetic")]
+        ):
+            found.undefined = "the candidate has no sessions"
         elif missing and (lacking := [name for name in found.subject if name in missing]):
             found.undefined = f"the candidate lacks {listed(lacking)}"
     if found.undefined:

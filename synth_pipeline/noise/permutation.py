@@ -11,7 +11,7 @@ from synth_pipeline.settings import Role
 
 DRAWS = 64
 _SMALL_GROUPS = 32
-_LARGE_GROUPS = 96
+_LARGE_GROUPS = 222  # so that a group fits a byte
 _KS_BINS = 512
 _DENSE_CELLS = 8192
 

@@ -134,3 +134,15 @@ def test_mismatched_shapes_are_refused():
         GowerIndex(table, np.zeros(4, np.int32))
     with pytest.raises(ValueError, match="each query"):
         GowerIndex(table, np.zeros(5, np.int32)).search(table, np.zeros(4, np.int32))
+
+
+def test_two_owners_can_be_left_out():
+    random = np.random.default_rng(0)
+    numbers = random.random((500, 3), np.float32)
+    owners = random.integers(6, size=500, dtype=np.int32)
+    left_out = random.integers(6, size=(500, 2), dtype=np.int32)
+    table = Records(numbers, np.empty((500, 0), np.int32))
+    distances, _ = GowerIndex(table, owners).search(table, left_out)
+    gaps = np.abs(numbers[:, None] - numbers).mean(axis=2)
+    gaps[(owners == left_out[:, :, None]).any(axis=1)] = np.inf
+    np.testing.assert_allclose(distances, gaps.min(axis=1), atol=1e-6)

@@ -15,7 +15,7 @@ from synth_pipeline.metrics.validity.holdout import real_roles
 
 _LONG_NUMBER = 1_000_000
 _NEAR_UNIQUE = 0.9
-_HANDFUL = 5
+_HANDFUL = 4
 _NEIGHBOURS = (-2, -1, 1, 2)
 
 
@@ -116,6 +116,15 @@ def _elsewhere(tables: Comparison, column: Column) -> Measurement:
     return found
 
 
+def _from_holdout(tables: Comparison, column: Column) -> Measurement:
+    """The holdout's people are real too."""
+    known = column.levels[tables.counts(column, "holdout")[:-1] == 1]
+    hits = np.append(pc.is_in(pa.array(column.levels), pa.array(known)), False)[column.codes]
+    found = excess_share(tables, hits, column.name)
+    found.detail = "They are values of the holdout."
+    return found
+
+
 @metric(
     "privacy",
     label="share of replayed values",
@@ -136,4 +145,5 @@ def replayed_values(tables: Comparison) -> Output:
         if tables.counts(column, "source")[:-1].any():
             yield from _replayed(tables, column)
             if column.facts.kind == "pii" and column.facts.type == "text":
-                yield from allow_half_the_reference([_elsewhere(tables, column)])
+                looks = [_elsewhere, _from_holdout][: 1 + ("holdout" in tables.roles)]
+                yield from allow_half_the_reference([look(tables, column) for look in looks])
