@@ -25,18 +25,36 @@ def add_column(hashes: np.ndarray, codes: np.ndarray, column: int, sign: int) ->
 
 @kernel
 def hash_runs(
-    hashes: np.ndarray, weights: np.ndarray, order: np.ndarray, ends: np.ndarray, sizes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The hash and the total weight of each run of `sizes` rows that ends at `ends` in `order`."""
-    ordered_hashes, ordered_weights = hashes[order], weights[order]
-    runs, totals = np.zeros(len(ends), np.uint64), np.zeros(len(ends), np.float32)
+    hashes: np.ndarray, order: np.ndarray, ends: np.ndarray, sizes: np.ndarray
+) -> np.ndarray:
+    """The hash of each run of `sizes` rows that ends at `ends` in `order`. Ends must ascend."""
+    ordered = np.empty(len(order), np.uint64)
+    done = 0
+    for run in range(len(ends)):  # gathered apart from the sums, so that its misses overlap
+        for place in range(max(done, ends[run] - sizes[run] + 1), ends[run] + 1):
+            ordered[place] = hashes[order[place]]
+        done = ends[run] + 1
+    runs = np.empty(len(ends), np.uint64)
     for run in range(len(ends)):
-        value, total = np.uint64(0), np.float32(0)
+        value = np.uint64(0)
         for place in range(ends[run] - sizes[run] + 1, ends[run] + 1):
-            value = value * _ODD + ordered_hashes[place]
-            total += ordered_weights[place]
-        runs[run], totals[run] = value, total
-    return runs, totals
+            value = value * _ODD + ordered[place]
+        runs[run] = value
+    return runs
+
+
+@kernel
+def possibly_among(hashes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """True for every hash that is in `wanted`, and by chance for a few others."""
+    bits = np.zeros(1 << 21, np.uint8)
+    for value in wanted:
+        bit = _mix(value) >> np.uint64(40)
+        bits[bit >> np.uint64(3)] |= 1 << (bit & np.uint64(7))
+    found = np.empty(len(hashes), np.bool_)
+    for row in range(len(hashes)):
+        bit = _mix(hashes[row]) >> np.uint64(40)
+        found[row] = (bits[bit >> np.uint64(3)] >> (bit & np.uint64(7))) & 1
+    return found
 
 
 @kernel

@@ -32,6 +32,12 @@ class Column:
         facts = ColumnFacts(name=name, kind="continuous", type=type, size=len(levels))
         return cls(facts, {}, _PREFIX).put(codes, pa.table({"level": levels}))
 
+    def merged(self, bin_of: np.ndarray) -> "Column":
+        """The column with each code replaced by its bin. Null's must be the highest."""
+        facts = self.facts.model_copy(update={"size": int(bin_of[-1]), "kind": "categorical"})
+        levels = pa.table({"level": np.arange(facts.size, dtype=np.float64)})
+        return Column(facts, {}, _PREFIX).put(bin_of.astype(np.int32)[self.codes], levels)
+
     def put(self, codes: np.ndarray, levels: pa.Table) -> "Column":
         """Shelve the column's arrays."""
         self.shelf[f"{self.prefix}-codes"] = pa.table({"code": codes})

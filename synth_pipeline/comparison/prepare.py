@@ -10,14 +10,13 @@ from synth_pipeline.comparison.column import Column
 from synth_pipeline.comparison.identifiers import encode_identifiers
 from synth_pipeline.comparison.layout import ColumnFacts, Layout, Shelf
 from synth_pipeline.errors import InputError
+from synth_pipeline.memory import LARGE
 from synth_pipeline.parallel import thread_map
 from synth_pipeline.settings import Role, Settings
 from synth_pipeline.tables.cast import Cast, cast_column, match_columns
 from synth_pipeline.tables.encode import comparable, encode_numbers, encode_text, merge_equal, stack
 from synth_pipeline.tables.infer import infer_schema
 from synth_pipeline.tables.schema import ColumnSpec, Schema
-
-_ROWS_FOR_ONE_THREAD = 12_000_000  # beyond it, a second column at a time would double the peak
 
 
 class Original(Protocol):
@@ -93,7 +92,8 @@ def prepare(originals: Mapping[Role, Original], settings: Settings, shelf: Shelf
         )
         return Column(facts, shelf, f"column-{place}").put(codes, levels).facts
 
-    threads = 1 if sum(rows.values()) > _ROWS_FOR_ONE_THREAD else settings.compute.threads
+    # On large tables, a second column at a time would double the peak memory.
+    threads = 1 if sum(rows.values()) > LARGE else settings.compute.threads
     matched = set(names["synthetic"].values())
     return Layout(
         rows=rows,

@@ -8,6 +8,7 @@ from typing import Any
 
 from synth_pipeline.comparison import Comparison
 from synth_pipeline.errors import InputError
+from synth_pipeline.memory import release_memory
 from synth_pipeline.metrics.base import Chart, Measurement, Metric, Sampling
 from synth_pipeline.metrics.wording import listed
 from synth_pipeline.parallel import single_threaded_blas
@@ -30,6 +31,7 @@ def run_metric(metric: Metric, tables: Comparison, **options: Any) -> Result:
     """Measure. An `InputError` is the user's to fix and is raised; any other becomes the result."""
     result = Result(metric.name)
     missing = {facts.name for facts in tables.layout.columns if facts.missing}
+    release_memory(tables.total_rows)
     try:
         with single_threaded_blas():
             outputs = list(metric.measure(tables, **options))

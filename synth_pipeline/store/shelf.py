@@ -1,33 +1,31 @@
 """Working tables that steps hand to each other, as Arrow files."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Lock
 
 import pyarrow as pa
-from cachetools import LRUCache
 
 from synth_pipeline.store.folder import Folder
 
-_CACHED_BYTES = 512 << 20
-
 
 class StoredShelf:
-    """A shelf in storage. The tables used most recently stay in memory, up to a fixed size."""
+    """A shelf in storage. Its files are mapped, so a table takes memory only while it is in use."""
 
     def __init__(self, folder: Folder, prefix: str) -> None:
         self._folder, self._prefix, self._lock = folder, prefix, Lock()
-        self._cache: LRUCache[str, pa.Table] = LRUCache(_CACHED_BYTES, lambda table: table.nbytes)
+        self._copies = None if folder.local else TemporaryDirectory(prefix="synth_pipeline-")
 
     def __getitem__(self, name: str) -> pa.Table:
-        with self._lock:
-            if name in self._cache:
-                return self._cache[name]
-            content = self._folder.read(f"{self._prefix}/{name}.arrow")
-            if content is None:
-                raise FileNotFoundError(f"The working table {name} is not in {self._prefix}.")
-            table = pa.ipc.open_stream(content).read_all()
-            if table.nbytes <= _CACHED_BYTES:
-                self._cache[name] = table
-            return table
+        path = self._folder.path(f"{self._prefix}/{name}.arrow")
+        if self._copies:
+            remote, path = path, f"{self._copies.name}/{name}.arrow"
+            with self._lock:
+                if not Path(path).exists():
+                    self._folder.fs.get_file(remote, f"{path}.partial")
+                    Path(f"{path}.partial").rename(path)
+        with pa.memory_map(path) as file:
+            return pa.ipc.open_stream(file).read_all()
 
     def __setitem__(self, name: str, table: pa.Table) -> None:
         with (

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from synth_pipeline.algorithms.hashing import add_column, hash_runs, other_holders
+from synth_pipeline.algorithms.hashing import add_column, hash_runs, other_holders, possibly_among
 from synth_pipeline_tests.metrics.plain import quick
 
 
@@ -32,12 +32,18 @@ def test_runs_are_equal_only_with_the_same_rows_in_the_same_order():
     rng = np.random.default_rng(0)
     values, order = rng.integers(3, size=400), rng.permutation(400).astype(np.int32)
     ends, sizes = np.arange(4, 400, dtype=np.int32), rng.integers(2, 6, 396).astype(np.uint8)
-    runs, totals = hash_runs(hashed(values[:, None]), values.astype(np.float32), order, ends, sizes)
+    runs = hash_runs(hashed(values[:, None]), order, ends, sizes)
     plain = [
         tuple(values[order][: end + 1][-int(size) :]) for end, size in zip(ends, sizes, strict=True)
     ]
     assert len(set(plain)) == len(set(runs)) == len(set(zip(plain, runs, strict=True)))
-    assert totals.tolist() == [sum(run) for run in plain]
+
+
+def test_the_filter_keeps_every_wanted_hash_and_few_others():
+    hashes = hashed(np.arange(100_000)[:, None])
+    found = possibly_among(hashes, hashes[::100])
+    assert found[::100].all()
+    assert found.sum() < 1_050
 
 
 @settings(quick, max_examples=150)

@@ -240,3 +240,25 @@ def test_accepting_a_column_does_not_accept_its_replayed_values():
 def test_privacy_cannot_be_accepted(name):
     with pytest.raises(InputError, match="cannot be accepted"):
         evaluate(SOURCE, SOURCE, accept={name: "we know"})
+
+
+def test_copies_are_found_where_only_a_sample_is_looked_up():
+    def log(seed, rows=240_000):
+        random = np.random.default_rng(seed)
+        columns = {"page": random.choice(list("abcdefgh"), rows), "load": random.gamma(2, 9, rows)}
+        clock = {"visit": np.arange(rows) // 60 + seed * rows, "at": random.random(rows).cumsum()}
+        return pd.DataFrame(clock | columns | {"size": random.normal(size=rows)})
+
+    def run(synthetic):
+        return evaluate(
+            source, synthetic, families=["privacy"], sessions={"key": "visit", "time": "at"}
+        )
+
+    source, fresh = log(0), log(2)
+    clean = run(fresh)
+    assert blockers(clean) == set()
+    assert {"rare_copies", "session_copies"} <= {one["metric"] for one in clean.sampling}
+    copies = source.assign(visit=fresh["visit"], size=fresh["size"])
+    leaking = run(planted(copies, 4_800, fresh))
+    assert find(leaking, "rare_copies").status == find(leaking, "session_copies").status == "fail"
+    assert find(leaking, "rare_copies").value == pytest.approx(0.02, abs=0.002)

@@ -6,18 +6,17 @@ import numpy as np
 
 from synth_pipeline.algorithms.hashing import other_holders
 from synth_pipeline.comparison import Comparison
-from synth_pipeline.metrics.base import Measurement, Output, metric
+from synth_pipeline.metrics.base import Measurement, Output, Sampling, metric
 from synth_pipeline.metrics.privacy.matching import (
-    against_real,
+    MOST_MATCHED,
+    Look,
+    Matches,
     allow_half_the_reference,
-    beyond_chance,
-    fingerprints,
-    holders_of,
-    partial_fingerprints,
     unusual_matches,
 )
 from synth_pipeline.metrics.privacy.records import incomplete, views
 from synth_pipeline.metrics.shares import excess_share
+from synth_pipeline.metrics.validity.holdout import real_roles
 from synth_pipeline.metrics.wording import percent
 
 MEMORISED = "the generator has memorised training records"
@@ -49,13 +48,15 @@ def exact_copies(tables: Comparison) -> Output:
     if damage := incomplete(tables):
         yield damage
         return
-    prints = fingerprints(tables, views(tables)[0])
-    holders = holders_of(tables, prints)
-    copies = np.count_nonzero(holders[tables.span("synthetic")])
-    found = against_real(tables, holders > 0, f"{copies:,} synthetic rows equal a source row.")
-    yield from allow_half_the_reference(found, beyond_chance(tables, prints, holders))
+    look, rows = Look.at(tables, views(tables)[0]), np.arange(tables.total_rows, dtype=np.int32)
+    matches = Matches.find(tables, look.hashes, rows, rows, look.surprisal)
+    hits = matches.holders > 0
+    found = [excess_share(tables, hits, against=role, matches=True) for role in real_roles(tables)]
+    for one in found:
+        one.detail = f"They number {np.count_nonzero(hits[tables.span('synthetic')]):,}."
+    yield from allow_half_the_reference(found, matches.beyond_chance())
     if "holdout" in tables.roles:
-        yield _holdout_copies(tables, prints.hashes)
+        yield _holdout_copies(tables, look.hashes)
 
 
 @metric(
@@ -71,12 +72,22 @@ def rare_copies(tables: Comparison) -> Output:
     if damage := incomplete(tables):
         yield damage
         return
+    rows = np.arange(tables.total_rows, dtype=np.int32)
+    samples = {
+        r: tables.sample(tables.positions(r), MOST_MATCHED, f"matched {r}") for r in tables.roles
+    }
+    asked = np.concatenate(list(samples.values()))
+
+    def judge(look: Look) -> list[Measurement]:
+        matches = Matches.find(
+            tables, look.hashes, rows, asked, lambda some: look.surprisal(asked[some])
+        )
+        detail = f"They equal a record that only one source entity has{look.how}."
+        found = unusual_matches(tables, matches.scores(), asked, _RARE, detail)
+        return allow_half_the_reference(found, certain=True) if matches.beyond_chance(3) else found
+
     for number, view in enumerate(views(tables)):
-        whole = fingerprints(tables, view, ", the clock aside" if number else "")
-        for prints in chain([whole], [] if number else partial_fingerprints(tables, view, whole)):
-            holders = holders_of(tables, prints)
-            detail = f"They equal a record that only one source entity has{prints.how}."
-            found = unusual_matches(tables, prints.surprisal * (holders == 1), _RARE, detail)
-            if beyond_chance(tables, prints, holders, fewest=3):
-                found = allow_half_the_reference(found, certain=True)
-            yield from found
+        whole = Look.at(tables, view, ", the clock aside" if number else "")
+        for look in chain([whole], () if number else whole.partial()):
+            yield from judge(look)
+    yield Sampling("rows looked up", len(asked), tables.total_rows)

@@ -1,105 +1,135 @@
 """Exact matches with the source, judged by how often real records match."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from synth_pipeline.algorithms.counting import count
-from synth_pipeline.algorithms.hashing import add_column, other_holders
-from synth_pipeline.comparison import Column, Comparison
+from synth_pipeline.algorithms.hashing import add_column, other_holders, possibly_among
+from synth_pipeline.comparison import Column, Comparison, shared
 from synth_pipeline.metrics.base import Measurement
 from synth_pipeline.metrics.privacy.records import View
 from synth_pipeline.metrics.shares import excess_share
 from synth_pipeline.metrics.validity.holdout import real_roles
 
+MOST_MATCHED = 200_000  # rows of a table that are looked up, where they are looked up many times
 _MOST_COLUMNS_LEFT_OUT = 40
 _DEPENDENCE = 8  # nats by which related columns may overstate how unusual a record is
 _BEYOND_CHANCE = 25  # nats
 
 
-@dataclass(frozen=True)
-class Fingerprints:
-    """Records or runs of them, seen through some of their columns.
-
-    `surprisal` is -log of the chance of each, were its values drawn independently.
-    """
-
-    hashes: np.ndarray
-    surprisal: np.ndarray
-    how: str = ""  # what was left out, as the end of a sentence
-
-
-def _surprisal(column: Column) -> np.ndarray:
+@shared
+def _surprisal_of_code(tables: Comparison, column: Column) -> np.ndarray:
     """Counted over all tables, so that it favours neither the real records nor the synthetic.
 
     A null counts for nothing: nulls come together, and an empty row is no one's secret.
     """
-    codes = column.codes
-    counts = np.maximum(count(codes, column.cells), 1).astype(np.float32)
-    counts[-1] = len(codes)
-    return np.log(np.float32(len(codes)) / counts)[codes]
+    counts = np.maximum(count(column.codes, column.cells), 1).astype(np.float32)
+    counts[-1] = tables.total_rows
+    return np.log(np.float32(tables.total_rows) / counts).astype(np.float16)
 
 
-def fingerprints(tables: Comparison, view: View, how: str = "") -> Fingerprints:
-    surprisal = np.zeros(tables.total_rows, np.float32)
-    for column in view:
-        surprisal += _surprisal(column)
-    return Fingerprints(tables.hashes(view), surprisal, how)
+@dataclass(frozen=True)
+class Look:
+    """Every row's hash, seen through some of its columns."""
+
+    tables: Comparison
+    view: View
+    hashes: np.ndarray
+    how: str = ""  # what was left out, as the end of a sentence
+
+    @classmethod
+    def at(cls, tables: Comparison, view: View, how: str = "") -> "Look":
+        return cls(tables, view, tables.hashes(view), how)
+
+    def surprisal(self, rows: np.ndarray) -> np.ndarray:
+        """The -log of each row's chance, were its values drawn independently."""
+        total = np.zeros(rows.shape, np.float32)
+        for column in self.view if rows.size else ():
+            total += _surprisal_of_code(self.tables, column)[column.codes[rows]]
+        return total
+
+    def partial(self) -> Iterator["Look"]:
+        """Without each column in turn, then with the categories alone. Each spoils the last."""
+        view = self.view
+        varied = sorted(range(len(view)), key=lambda place: -view[place].cells)
+        for place in sorted(varied[:_MOST_COLUMNS_LEFT_OUT]) if len(view) > 1 else ():
+            rest, how = view[:place] + view[place + 1 :], f", in all but '{view[place].name}'"
+            add_column(self.hashes, view[place].codes, place, -1)
+            yield Look(self.tables, rest, self.hashes, self.how + how)
+            add_column(self.hashes, view[place].codes, place, 1)
+        categories = tuple(column for column in view if not column.continuous)
+        if 0 < len(categories) < len(view) - 1:
+            yield Look.at(self.tables, categories, ", in every categorical column")
 
 
-def partial_fingerprints(
-    tables: Comparison, view: View, whole: Fingerprints
-) -> Iterator[Fingerprints]:
-    """The view without each column in turn, and with its categories alone."""
-    if len(view) < 2:
-        return
-    varied = sorted(range(len(view)), key=lambda place: -view[place].cells)
-    for place in sorted(varied[:_MOST_COLUMNS_LEFT_OUT]):
-        column, hashes = view[place], whole.hashes.copy()
-        add_column(hashes, column.codes, place, -1)
-        how = f"{whole.how}, in all but '{column.name}'"
-        yield Fingerprints(hashes, whole.surprisal - _surprisal(column), how)
-    categories = tuple(column for column in view if not column.continuous)
-    if 0 < len(categories) < len(view) - 1:
-        yield fingerprints(tables, categories, ", in every categorical column")
+@dataclass(frozen=True)
+class Matches:
+    """Rows or runs of rows, looked up among all of the source's."""
 
+    tables: Comparison
+    positions: np.ndarray
+    hashes: np.ndarray
+    holders: np.ndarray  # other source entities that hold each: 0, 1, or 2 for more
+    surprisal: Callable[[np.ndarray], np.ndarray]  # of some of them, by index
+    sampled: bool
 
-def holders_of(
-    tables: Comparison, prints: Fingerprints, positions: np.ndarray | None = None
-) -> np.ndarray:
-    """How many other source entities hold each fingerprint: 0, 1, or 2 for more."""
-    owners = tables.entities.of_row if positions is None else tables.entities.of_row[positions]
-    return other_holders(prints.hashes, owners, tables.part(positions, "source").stop)
+    @classmethod
+    def find(
+        cls,
+        tables: Comparison,
+        hashes: np.ndarray,
+        positions: np.ndarray,
+        asked: np.ndarray,
+        surprisal: Callable[[np.ndarray], np.ndarray],
+    ) -> "Matches":
+        """Look up the places `asked` of `hashes`, whose rows lie at `positions`."""
+        known, owners = tables.part(positions, "source").stop, tables.entities.of_row
+        if len(asked) == len(hashes):
+            holders = other_holders(hashes, owners[positions], known)
+            return cls(tables, positions, hashes, holders, surprisal, sampled=False)
+        # Only source rows that may match are indexed. That is all of those asked, and few others.
+        relevant = np.flatnonzero(possibly_among(hashes[:known], hashes[asked]))
+        places = np.r_[relevant, asked[asked >= known]]
+        holders = other_holders(hashes[places], owners[positions[places]], len(relevant))
+        holders = holders[np.searchsorted(places, asked)]
+        return cls(tables, positions[asked], hashes[asked], holders, surprisal, sampled=True)
 
+    def scores(self) -> np.ndarray:
+        """The surprisal of each match with exactly one entity, and 0 for the rest."""
+        scores, single = np.zeros(len(self.holders), np.float32), np.flatnonzero(self.holders == 1)
+        scores[single] = self.surprisal(single)
+        return scores
 
-def against_real(
-    tables: Comparison, hits: np.ndarray, detail: str, positions: np.ndarray | None = None
-) -> list[Measurement]:
-    """The candidate's share of hits against each real table's.
+    def beyond_chance(self, fewest: int = 1) -> bool:
+        """Whether the candidate's matches are too unusual to be chance, however few they are.
 
-    Both are asked: duplicates in the source raise its own share, and a holdout may be small.
-    """
-    found = [
-        excess_share(tables, hits, positions=positions, against=r, matches=True)
-        for r in real_roles(tables)
-    ]
-    for one in found:
-        one.detail = detail
-    return found
+        Counting cannot tell 3 matches from 0. This can, where no two other records coincide at
+        all and at least `fewest` entities match.
+        """
+        tables, positions = self.tables, self.positions
+        synthetic = tables.part(positions, "synthetic")
+        hits = self.holders[synthetic] > 0
+        real = (self.holders[tables.part(positions, role)] for role in real_roles(tables))
+        if self.sampled or not hits.any() or any(holders.any() for holders in real):
+            return False
+        owners = tables.entities.of_row[positions[synthetic]]
+        if other_holders(self.hashes[synthetic][~hits], owners[~hits], int((~hits).sum())).any():
+            return False
+        _, once = np.unique(owners[hits], return_index=True)
+        expected = np.log(float(synthetic.start) * len(hits)) + _DEPENDENCE
+        evidence = self.surprisal(synthetic.start + np.flatnonzero(hits)[once]) - expected
+        evidence = evidence[evidence > 0]
+        return bool(len(evidence) >= fewest and evidence.sum() > _BEYOND_CHANCE)
 
 
 def unusual_matches(
-    tables: Comparison,
-    scores: np.ndarray,
-    most: float,
-    detail: str,
-    positions: np.ndarray | None = None,
+    tables: Comparison, scores: np.ndarray, positions: np.ndarray, most: float, detail: str
 ) -> list[Measurement]:
-    """Like `against_real`, for the matches so unusual that at most `most` of real records make one.
+    """The share of matches so unusual that at most `most` of real records make one.
 
-    `scores` is the surprisal of a match, or 0. Common records match by chance, and would drown
-    the copies.
+    Common records match by chance, and would drown the copies.
     """
     found = []
     for role in real_roles(tables):
@@ -112,32 +142,8 @@ def unusual_matches(
     return found
 
 
-def beyond_chance(
-    tables: Comparison,
-    prints: Fingerprints,
-    holders: np.ndarray,
-    fewest: int = 1,
-    positions: np.ndarray | None = None,
-) -> bool:
-    """Whether the candidate's matches are too unusual to be chance, however few they are.
-
-    Counting cannot tell 3 matches from 0. This can, where no two other records coincide at all
-    and at least `fewest` entities match.
-    """
-    source, synthetic = (tables.part(positions, role) for role in ("source", "synthetic"))
-    hits = holders[synthetic] > 0
-    if not hits.any() or any(holders[tables.part(positions, r)].any() for r in real_roles(tables)):
-        return False
-    owners = tables.entities.of_row[synthetic if positions is None else positions[synthetic]]
-    if other_holders(prints.hashes[synthetic][~hits], owners[~hits], int((~hits).sum())).any():
-        return False
-    _, once = np.unique(owners[hits], return_index=True)
-    expected = np.log(float(source.stop) * len(hits)) + _DEPENDENCE
-    evidence = np.maximum(prints.surprisal[synthetic][hits][once] - expected, 0)
-    return bool(np.count_nonzero(evidence) >= fewest and evidence.sum() > _BEYOND_CHANCE)
-
-
 def allow_half_the_reference(found: list[Measurement], certain: bool = False) -> list[Measurement]:
+    """Set the tolerance, and drop the noise if the matches are `certain` not to be chance."""
     for one in found:
         one.tolerance = (one.reference or 0.0) / 2
         one.noise *= not certain

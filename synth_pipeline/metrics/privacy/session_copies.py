@@ -1,21 +1,20 @@
 """Synthetic sessions, or runs of rows in them, that repeat the source's."""
 
+import math
 from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
 
 from synth_pipeline.algorithms.hashing import hash_runs
-from synth_pipeline.comparison import Column, Comparison
-from synth_pipeline.metrics.base import Measurement, Output, metric, skipped
+from synth_pipeline.comparison import Comparison
+from synth_pipeline.metrics.base import Measurement, Output, Sampling, metric, skipped
 from synth_pipeline.metrics.dependence.bins import WIDTH, bin_column
 from synth_pipeline.metrics.privacy.matching import (
-    Fingerprints,
+    MOST_MATCHED,
+    Look,
+    Matches,
     allow_half_the_reference,
-    beyond_chance,
-    fingerprints,
-    holders_of,
-    partial_fingerprints,
     unusual_matches,
 )
 from synth_pipeline.metrics.privacy.records import View, incomplete, views
@@ -27,44 +26,73 @@ _TOO_COMMON = 0.02  # if more real runs repeat than this, long ones are tried to
 
 
 class Runs:
-    """Every run of `length` rows in a session, and every shorter session of two rows or more."""
+    """Every run of `length` rows in a session, and every shorter session of two rows or more.
 
-    def __init__(self, tables: Comparison, length: int) -> None:
+    All of the source's are searched. About `most` of each table are looked up, in whole stretches.
+    """
+
+    def __init__(self, tables: Comparison, length: int, most: float = MOST_MATCHED) -> None:
         self.tables, steps = tables, tables.steps
-        ends = steps >= length - 1
-        ends[tables.starts[1:] - 1] = True
-        self.ends = np.flatnonzero(ends & (steps > 0)).astype(np.int32)
-        self.sizes = np.minimum(steps[self.ends] + 1, length).astype(np.uint8)
-        self.positions = tables.order[self.ends]
-        self.stretches = np.flatnonzero((steps[self.ends] + 1 - self.sizes) % _STRETCH == 0)
-
-    def measure(self, rows: Fingerprints, whole: bool) -> tuple[list[Measurement], float]:
-        """The share of sessions with a copied run, and the share of real runs that repeat."""
-        tables = self.tables
-        hashes = hash_runs(rows.hashes, rows.surprisal, tables.order, self.ends, self.sizes)
-        prints = Fingerprints(*hashes)
-        holders = holders_of(tables, prints, self.positions)
-        scores = np.maximum.reduceat(prints.surprisal * (holders == 1), self.stretches)
-        detail = (
-            f"They share a run of rows with one source session, keys and clock aside{rows.how}."
+        last = steps >= length - 1
+        last[tables.starts[1:] - 1] = True
+        ends = np.flatnonzero(last & (steps > 0)).astype(np.int32)
+        opens = np.maximum(steps[ends] + 1 - length, 0) % _STRETCH == 0
+        positions, asked = tables.order[ends], np.ones(len(ends), bool)
+        for role in tables.roles:
+            part = tables.part(positions, role)
+            if part.stop - part.start > most:
+                stretch = np.cumsum(opens[part], dtype=np.int32) - 1
+                luck = tables.random(f"stretches {role}").random(stretch[-1] + 1)
+                asked[part] = (luck < most / len(stretch))[stretch]
+        self.sampling = Sampling(
+            f"partial runs of {length} rows looked up", int(asked.sum()), len(asked)
         )
-        found = unusual_matches(tables, scores, _RARE, detail, self.positions[self.stretches])
-        certain = whole and beyond_chance(tables, prints, holders, 3, self.positions)
-        common = float((holders[tables.part(self.positions, "source")] > 0).mean())
-        return allow_half_the_reference(found, certain), common
+        self.stretches = np.flatnonzero(opens[asked])
+        kept = asked | (positions < tables.rows["source"])
+        self.ends, self.positions, self.asked = (
+            ends[kept],
+            positions[kept],
+            np.flatnonzero(asked[kept]),
+        )
+        self.sizes = np.minimum(steps[self.ends] + 1, length).astype(np.uint8)
+
+    def _surprisal(self, look: Look, runs: np.ndarray) -> np.ndarray:
+        total, sizes = np.zeros(len(runs), np.float32), self.sizes[runs]
+        for back in range(sizes.max(initial=0)):
+            inside = np.flatnonzero(sizes > back)
+            total[inside] += look.surprisal(self.tables.order[self.ends[runs[inside]] - back])
+        return total
+
+    def measure(self, look: Look, whole: bool) -> tuple[list[Measurement], float]:
+        """The share of sessions with a copied run, and the share of real runs that repeat."""
+        tables, hashes = (
+            self.tables,
+            hash_runs(look.hashes, self.tables.order, self.ends, self.sizes),
+        )
+        matches = Matches.find(
+            tables,
+            hashes,
+            self.positions,
+            self.asked,
+            lambda some: self._surprisal(look, self.asked[some]),
+        )
+        scores = np.maximum.reduceat(matches.scores(), self.stretches)
+        detail = f"They share a run with one source session, keys and clock aside{look.how}."
+        found = unusual_matches(tables, scores, matches.positions[self.stretches], _RARE, detail)
+        common = float((matches.holders[tables.part(matches.positions, "source")] > 0).mean())
+        return allow_half_the_reference(found, whole and matches.beyond_chance(3)), common
 
 
-def _coarse(tables: Comparison, view: View) -> Iterator[Fingerprints]:
+def _coarse(tables: Comparison, view: View) -> Iterator[Look]:
     """Rows with their numbers in about ten bins, so that a little noise hides no run."""
-    binned = []
-    for column in view:
-        if column.continuous and column.cells > WIDTH:
-            bins = bin_column(tables, column).of_code.astype(np.float64)
-            bins[-1] = np.nan
-            column = Column.of(column.name, bins[column.codes])
-        binned.append(column)
-    if tuple(binned) != view:
-        yield fingerprints(tables, tuple(binned), ", to about a tenth of each number's ranks")
+    binned = tuple(
+        column.merged(bin_column(tables, column).of_code)
+        if column.continuous and column.cells > WIDTH
+        else column
+        for column in view
+    )
+    if binned != view:
+        yield Look.at(tables, binned, ", to about a tenth of each number's ranks")
 
 
 @metric(
@@ -86,12 +114,15 @@ def session_copies(tables: Comparison) -> Output:
         yield damage
         return
     view, long = views(tables)[-1], None
-    whole = fingerprints(tables, view)
+    whole = Look.at(tables, view)
     has_long = tables.steps[tables.part(tables.order, "source")].max() >= 2 * _SHORT_RUN
-    coarse = _coarse(tables, view)
-    for rows in chain([whole], partial_fingerprints(tables, view, whole), coarse):
-        found, common = short.measure(rows, rows is whole)
+    for look in chain([whole], whole.partial(), _coarse(tables, view)):
+        # Whole runs are all looked up, as there even a few copies among millions count.
+        found, common = (Runs(tables, _SHORT_RUN, math.inf) if look is whole else short).measure(
+            look, look is whole
+        )
         yield from found
         if has_long and common > _TOO_COMMON:
             long = long or Runs(tables, _LONG_RUN)
-            yield from long.measure(rows, whole=False)[0]
+            yield from long.measure(look, whole=False)[0]
+    yield from (runs.sampling for runs in (short, long) if runs)
