@@ -41,7 +41,6 @@ def lstm(folder: Path) -> tuple[float, str]:
     from sdmetrics.timeseries import LSTMClassifierEfficacy
 
     real, made = (table.drop(columns="step") for table in workloads.vowels(folder))
-    metadata = {"columns": _sdv_columns(real) | {"sequence_id": {"sdtype": "id"}}}
     accuracies, scorer = [], LSTMClassifierEfficacy._scorer
 
     def recording(*arguments: Any) -> float:
@@ -50,7 +49,10 @@ def lstm(folder: Path) -> tuple[float, str]:
 
     LSTMClassifierEfficacy._scorer = staticmethod(recording)
     seconds, _ = timed(
-        lambda: LSTMClassifierEfficacy.compute(real, made, metadata, ["sequence_id"], "label"), 1
+        lambda: LSTMClassifierEfficacy.compute(
+            real, made, sequence_key=["sequence_id"], target="label"
+        ),
+        1,
     )
     return seconds, f"accuracy {np.mean(accuracies):.2f}"
 

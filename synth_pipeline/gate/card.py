@@ -1,5 +1,6 @@
 """The scorecard as it is stored."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
@@ -69,10 +70,12 @@ class Card:
 
     @staticmethod
     def from_json(text: bytes) -> "Card":
-        card = _ADAPTER.validate_json(text)
-        if card.format > FORMAT:
-            raise InputError(f"Scorecard {card.id} has format {card.format}. Upgrade to read it.")
-        return card
+        content = json.loads(text)
+        if content["format"] > FORMAT:
+            raise InputError(
+                f"A stored scorecard has format {content['format']}. Upgrade to read it."
+            )
+        return _ADAPTER.validate_python(content)
 
 
 _ADAPTER = TypeAdapter(Card)

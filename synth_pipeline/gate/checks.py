@@ -92,7 +92,7 @@ def _judge(metric: Metric, found: Measurement, chance: float, settings: Settings
     elif found.undefined or beyond(found.value, limit):
         status = "fail"
     elif threshold is None and not beyond(metric.worst, limit):
-        status, note, limit = "skipped", "with so little data, real data could score as badly", None
+        status, note, limit = "skipped", "fresh real data of this size could score as badly", None
     elif beyond(found.value, warning):
         status = "warn"
 

@@ -10,8 +10,9 @@ from synth_pipeline.comparison import Column, Comparison, shared
 from synth_pipeline.settings import Role
 
 DRAWS = 64
+_FEW_ENTITIES, _FEW_COLUMNS = 1_000, 100
 _SMALL_GROUPS = 32
-_LARGE_GROUPS = 222  # so that a group fits a byte
+_LARGE_GROUPS = (96, 1_000)  # the more the steadier, but every pair of columns pays for each
 _KS_BINS = 512
 _DENSE_CELLS = 8192
 
@@ -26,7 +27,7 @@ class Permutations:
     tables: Comparison
     other: Role
     groups: np.ndarray  # by position; the last group is the third table, on neither side
-    left: np.ndarray  # [1 + DRAWS, groups], 1 where the group is on the source's side
+    left: np.ndarray  # [1 + draws, groups], 1 where the group is on the source's side
     right: np.ndarray
 
     @property
@@ -131,20 +132,23 @@ def permutations(
     if not few:  # with nothing to exchange, the source is compared with itself
         small, few = "source", many // 2
     small_groups = max(1, min(_SMALL_GROUPS, few))
-    large_groups = min(_LARGE_GROUPS, many * small_groups // max(few, 1))
+    affordable = int(np.clip(100_000 // len(tables.columns) ** 2, *_LARGE_GROUPS))
+    large_groups = min(affordable, many * small_groups // max(few, 1))
     rest = small_groups + large_groups  # what is left of the large table stays where it is
 
-    group_of = np.full(entities.total, rest + 1, np.uint8)
+    group_of = np.full(entities.total, rest + 1, np.uint16)
     for role, first, last in ((small, 0, small_groups), (large, small_groups, rest)):
         numbers = entities.numbers[role]
         dealt = np.minimum(np.arange(len(numbers)) * small_groups // max(few, 1) + first, last)
-        group_of[numbers.start : numbers.stop] = random.permutation(dealt.astype(np.uint8))
+        group_of[numbers.start : numbers.stop] = random.permutation(dealt.astype(np.uint16))
 
-    smaller = np.zeros((1 + DRAWS, rest + 2))
+    # Only on small tables does noise set the limit, and there more draws cost little.
+    draws = DRAWS * (2 if few < _FEW_ENTITIES and len(tables.columns) < _FEW_COLUMNS else 1)
+    smaller = np.zeros((1 + draws, rest + 2))
     smaller[0, :small_groups] = 1
     kept = round(small_groups * few / (few + many))
     for first, last, taken in ((0, small_groups, kept), (small_groups, rest, small_groups - kept)):
-        chosen = np.tile(np.arange(last - first) < taken, (DRAWS, 1))
+        chosen = np.tile(np.arange(last - first) < taken, (draws, 1))
         smaller[1:, first:last] = random.permuted(chosen, axis=1)
     larger = 1 - smaller
     larger[:, -1] = 0

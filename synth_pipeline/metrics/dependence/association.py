@@ -8,7 +8,6 @@ from synth_pipeline.metrics.dependence.bins import WIDTH
 from synth_pipeline.metrics.dependence.joint import binned, pairs_of_kind
 from synth_pipeline.metrics.dependence.matrix import compare_matrices
 from synth_pipeline.noise import permutations
-from synth_pipeline.noise.permutation import DRAWS
 from synth_pipeline.parallel import thread_map
 from synth_pipeline.tables.encode import encode_numbers
 
@@ -45,7 +44,9 @@ def _of_many_categories(tables: Comparison, first: Column, second: Column) -> np
         )
     # Too sparse to permute cheaply: its difference counts in the value and the reference alike.
     counts = [np.bincount(codes[tables.span(role)], minlength=len(cells)) for role in tables.roles]
-    return np.repeat(cramers_v(np.array(counts[:2], float), down, across)[:, None], 1 + DRAWS, 1)
+    return np.repeat(
+        cramers_v(np.array(counts[:2], float), down, across)[:, None], len(deal.left), 1
+    )
 
 
 @metric(
@@ -65,7 +66,7 @@ def association(tables: Comparison) -> Output:
         return
     deal, joint = permutations(tables), binned(tables)
     exact = np.array([bins.exact for bins in joint.bins])[pairs].all(axis=1)
-    coefficients = np.empty((2, 1 + DRAWS, len(pairs)))
+    coefficients = np.empty((2, len(deal.left), len(pairs)))
 
     def of_few(counts: np.ndarray, cells: np.ndarray) -> np.ndarray:
         return cramers_v(np.stack(deal.sides(counts)), *np.divmod(cells, WIDTH))
