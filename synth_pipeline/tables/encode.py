@@ -32,7 +32,7 @@ def encode_numbers(values: pa.ChunkedArray | np.ndarray) -> tuple[np.ndarray, np
         probe = pa.concat_arrays([part for at in pieces for part in values.slice(at, 200).chunks])
         if encoded := _encode_by_counting(values, probe):
             return encoded
-        if len(probe.unique()) > 0.8 * (len(probe) - probe.null_count):
+        if len(probe.unique()) > 0.995 * (len(probe) - probe.null_count):
             return _encode_by_sorting(values)
     codes, levels = encode_text(values)
     return merge_equal(codes, levels.to_numpy())

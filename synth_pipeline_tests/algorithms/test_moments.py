@@ -13,7 +13,7 @@ def table(rows):
     rng = np.random.default_rng(0)
     values = rng.normal(size=(rows, 3)).cumsum(axis=1)
     values[rng.random(values.shape) < [0, 0.1, 0.4]] = np.nan
-    return pd.DataFrame(values), 2 * rng.integers(2, size=rows).astype(np.uint8)
+    return pd.DataFrame(values), 2 * rng.integers(2, size=rows).astype(np.uint16)
 
 
 def test_series_moments_by_group():
@@ -37,5 +37,5 @@ def test_pair_moments_on_complete_pairs_and_any_threads(rows, monkeypatch):
 
 @pytest.mark.parametrize("first", [[0.1] * 7, [0.0] * 7, [1.0, *[np.nan] * 6], [np.nan] * 7])
 def test_r_is_undefined_where_a_side_does_not_vary(first):
-    sums = series_moments(np.array(first), np.arange(7.0), np.zeros(7, np.uint8), 1)
+    sums = series_moments(np.array(first), np.arange(7.0), np.zeros(7, np.uint16), 1)
     assert np.isnan(pearson(sums)).all()
