@@ -2,6 +2,11 @@
 
 import os
 
+import dagster as dg
+
 from synth_pipeline.example.project import example_definitions, example_settings
 
-defs = example_definitions(example_settings(os.path.abspath("out/flights")))
+defs = dg.Definitions.merge(
+    example_definitions(example_settings(os.path.abspath("out/flights"))),
+    dg.Definitions(executor=dg.in_process_executor),  # the tables are small
+)

@@ -53,13 +53,13 @@ def plot_metadata(group: Group, charts: list[Chart]) -> dict[str, Any]:
     """The charts of a metric's worst checks or, if it has none, its values against their limits."""
     from synth_pipeline.report.figures import data_url, draw, draw_limits
 
-    chosen = [chart for chart, _ in worst_charts({group.name: charts}, group.checks, _MOST_PLOTS)]
-    if chosen[:1] and chosen[0].kind == "grids":
-        chosen = chosen[:1]
+    # A check on the whole table may have several charts; of the columns, only the worst is drawn.
+    ranked = [chart for chart, _ in worst_charts({group.name: charts}, group.checks, _MOST_PLOTS)]
+    chosen = [chart for chart in ranked if chart.subject == ranked[0].subject]
     figures = [draw(chart) for chart in chosen]
     if chosen and group.name == "ks":
         figures.insert(1, draw(chosen[0], smooth=True))
     if not figures and (measured := [check for check in group.checks if check.value is not None]):
-        figures = [draw_limits(group.name, measured[:8])]
+        figures = [draw_limits(group.name, measured[:6])]
     images = " ".join(f"![{group.name}]({data_url(figure, 'png')})" for figure in figures)
     return {"plot": dg.MetadataValue.md(images)} if images else {}

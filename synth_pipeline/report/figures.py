@@ -9,6 +9,8 @@ from typing import Any, Literal
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
@@ -26,11 +28,12 @@ _STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#98a0aa",
+    "axes.titley": 1.0,  # fixed, as finding a place for it means laying out every label twice
     "text.parse_math": False,  # a name with dollar signs is text
     "svg.fonttype": "none",
     "svg.hashsalt": "synth_pipeline",
 }
-_WIDTH, _HEIGHT = 3.7, 2.3
+_WIDTH, _HEIGHT, _DPI = 3.7, 2.3, 110
 
 
 def _short(text: str, most: int) -> str:
@@ -49,11 +52,40 @@ def _compact(value: float, _: object = None) -> str:
 def _axes(height: float = _HEIGHT, left: float = 0.55, bottom: float = 0.45) -> Axes:
     """One set of axes with fixed margins, in inches, which is far quicker than a layout engine."""
     figure = Figure(figsize=(_WIDTH, height))
-    box = (left / _WIDTH, bottom / height, 1 - (left + 0.2) / _WIDTH, 1 - (bottom + 0.3) / height)
+    box = (left / _WIDTH, bottom / height, 1 - (left + 0.2) / _WIDTH, 1 - (bottom + 0.4) / height)
     axes = figure.add_axes(box)
     axes.xaxis.set_major_locator(MaxNLocator(4))
     axes.yaxis.set_major_locator(MaxNLocator(3))
+    axes.xaxis.set_label_coords(0.5, -0.26 / (box[3] * height))
+    axes.yaxis.set_label_coords(-(left - 0.2) / (box[2] * _WIDTH), 0.5)
     return axes
+
+
+def _label_cells(axes: Axes, labels: list[str], down: bool, size: float) -> None:
+    """Name rows or columns with plain text, which costs a third of what ticks do."""
+    (axes.yaxis if down else axes.xaxis).set_visible(False)
+    for at, label in enumerate(labels):
+        if down:
+            axes.text(
+                -0.015,
+                at,
+                label,
+                ha="right",
+                va="center",
+                size=size,
+                transform=axes.get_yaxis_transform(),
+            )
+        else:
+            axes.text(
+                at,
+                -0.02,
+                label,
+                ha="center",
+                va="top",
+                rotation=90,
+                size=size,
+                transform=axes.get_xaxis_transform(),
+            )
 
 
 def _scale(axes: Axes, chart: Chart) -> None:
@@ -106,9 +138,8 @@ def _lines(chart: Chart) -> Axes:
 def _labelled_rows(labels: list[str]) -> Axes:
     labels = [_short(label, 26) for label in labels]
     left = 0.2 + 0.07 * max(map(len, labels), default=0)
-    axes = _axes(max(_HEIGHT, 0.75 + 0.11 * len(labels)), left)
-    axes.set_yticks(range(len(labels)), labels, fontsize=7.5)
-    axes.tick_params(axis="y", length=0)
+    axes = _axes(max(_HEIGHT, 0.85 + 0.11 * len(labels)), left)
+    _label_cells(axes, labels, down=True, size=7.5)
     axes.set_ylim(len(labels) - 0.5 + (len(labels) == 1) / 2, -0.5 - (len(labels) == 1) / 2)
     return axes
 
@@ -148,11 +179,10 @@ def _grids(chart: Chart) -> Figure:
             grid if grid.size else [[0]], aspect="auto", interpolation="none", **style
         )
         axes.set_title(role, color=COLOURS[role], fontsize=8.5, y=1, pad=3)
-        across = [_short(label, 12) for label in chart.x]
-        axes.set_xticks(range(len(across)), across, rotation=90, fontsize=6.5)
-        down = [] if number else [_short(label, 16) for label in chart.y]
-        axes.set_yticks(range(len(down)), down, fontsize=6.5)
-        axes.tick_params(length=0)
+        _label_cells(axes, [_short(label, 12) for label in chart.x], down=False, size=6.5)
+        _label_cells(
+            axes, [] if number else [_short(label, 16) for label in chart.y], down=True, size=6.5
+        )
         axes.spines[:].set_visible(True)
     label = percent if chart.subject else rough
     bar = figure.colorbar(image, cax=figure.add_axes((0.91, 0.31, 0.012, 0.53)))
@@ -163,26 +193,28 @@ def _grids(chart: Chart) -> Figure:
     return figure
 
 
-def _finish(figure: Figure, title: str, legend: Axes | None) -> Figure:
+def _finish(figure: Figure, title: str, key: dict[str, str]) -> Figure:
+    """Add the title, and below it a key of coloured words, which is far quicker than a legend."""
     width, height = figure.get_size_inches()
-    figure.text(0.02, 1 - 0.06 / height, _short(title, int(12 * width)), va="top", weight="bold")
-    if legend and legend.get_legend_handles_labels()[0]:
-        legend.legend(frameon=False, fontsize=7.5)
+    figure.text(0.02, 1 - 0.05 / height, _short(title, int(12 * width)), va="top", weight="bold")
+    for number, (label, colour) in enumerate(key.items()):
+        figure.text(0.02 + 0.24 * number, 1 - 0.32 / height, label, color=colour, size=7.5)
     return figure
 
 
-def draw(chart: Chart, legend: bool = True, smooth: bool = False) -> Figure:
+def draw(chart: Chart, smooth: bool = False) -> Figure:
     """A chart's figure. With `smooth`, a histogram is drawn as a density."""
     with rc_context(_STYLE):
         if chart.kind == "grids":
-            return _finish(_grids(chart), chart.title, None)
+            return _finish(_grids(chart), chart.title, {})
         if chart.kind == "histogram":
             axes = _histogram(chart, smooth)
         else:
             axes = _bars(chart) if chart.kind == "bars" else _lines(chart)
         figure = axes.get_figure(root=True)
         assert figure
-        return _finish(figure, chart.title, axes if legend else None)
+        key = {f"■ {role}": colour for role, colour in COLOURS.items() if role in chart.series}
+        return _finish(figure, chart.title, key)
 
 
 def draw_limits(title: str, checks: list[Check]) -> Figure:
@@ -190,18 +222,17 @@ def draw_limits(title: str, checks: list[Check]) -> Figure:
     with rc_context(_STYLE):
         axes = _labelled_rows([" and ".join(check.subject) or check.metric for check in checks])
         marks = {
-            "reference": ("real data", "s", COLOURS["source"]),
-            "limit": ("limit", "|", _LIMIT),
-            "value": ("synthetic", "o", COLOURS["synthetic"]),
+            "reference": ("■ real data", "s", COLOURS["source"]),
+            "value": ("● synthetic", "o", COLOURS["synthetic"]),
+            "limit": ("| limit", "|", _LIMIT),
         }
-        for field, (label, marker, colour) in marks.items():
+        for field, (_, marker, colour) in marks.items():
             values = np.array([getattr(check, field) for check in checks], float)
-            axes.plot(values, range(len(checks)), marker, color=colour, label=label, markersize=5)
+            axes.plot(values, range(len(checks)), marker, color=colour, markersize=6)
         axes.xaxis.set_major_formatter(FuncFormatter(_compact))
         figure = axes.get_figure(root=True)
         assert figure
-        figure.legend(loc="lower center", ncols=3, frameon=False, fontsize=7.5, borderpad=0)
-        return _finish(figure, title, None)
+        return _finish(figure, title, {label: colour for label, _, colour in marks.values()})
 
 
 def data_url(figure: Figure, format: Literal["svg", "png"]) -> str:
@@ -209,6 +240,11 @@ def data_url(figure: Figure, format: Literal["svg", "png"]) -> str:
     buffer = BytesIO()
     with rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(buffer, format=format, dpi=130, metadata={"Date": None})
+        if format == "png":
+            canvas = FigureCanvasAgg(figure)
+            figure.set_dpi(_DPI)
+            canvas.print_png(buffer, pil_kwargs={"compress_level": 3})
+        else:
+            FigureCanvasSVG(figure).print_svg(buffer, metadata={"Date": None})
     kind = "svg+xml" if format == "svg" else format
     return f"data:image/{kind};base64,{b64encode(buffer.getvalue()).decode()}"
