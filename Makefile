@@ -22,7 +22,7 @@ demo: $(INSTALLED) .dagster/dagster.yaml
 	$(DAGSTER) synth-pipeline example $(if $(BAD),--bad)
 
 ui: $(INSTALLED) .dagster/dagster.yaml
-	$(DAGSTER) dagster dev -w workspace.yaml --host 127.0.0.1 --port $(PORT)
+	$(DAGSTER) dg dev -w workspace.yaml --host 127.0.0.1 --port $(PORT)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "not services"

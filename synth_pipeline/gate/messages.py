@@ -10,7 +10,7 @@ def number(metric: Metric | None, value: float | None) -> str:
         return "–"
     if metric and metric.label.startswith("share") and value >= 0:
         return percent(value)
-    return f"{value:,.0f}" if abs(value) >= 10 or value == round(value) else f"{value:.3f}"
+    return f"{value:,.0f}" if abs(value) >= 10 or value == round(value) else f"{value:z.3f}"
 
 
 def explain(metric: Metric, found: Measurement, limit: float | None, status: str, note: str) -> str:

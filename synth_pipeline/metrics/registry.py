@@ -20,8 +20,9 @@ from synth_pipeline.metrics.sessions import (
 from synth_pipeline.metrics.topology import geometry
 from synth_pipeline.metrics.utility import sequential, tabular
 from synth_pipeline.metrics.validity import (
-    categories,
     holdout,
+    invented,
+    lost,
     null_rate,
     numbers,
     repeats,
@@ -40,7 +41,7 @@ METRICS: dict[str, Metric] = {
         shape.min_entities,
         numbers.out_of_range,
         numbers.fractions,
-        categories.invented_categories,
+        invented.invented_categories,
         repeats.repeated_ids,
         repeats.repeated_times,
         repeats.changing_metadata,
@@ -48,7 +49,7 @@ METRICS: dict[str, Metric] = {
         holdout.holdout_drift,
         columns.ks,
         columns.tv,
-        categories.lost_categories,
+        lost.lost_categories,
         overall.overall,
         pair.pair,
         correlation.correlation,

@@ -5,6 +5,12 @@ import numpy as np
 from synth_pipeline.algorithms.counting import count
 from synth_pipeline.noise.estimate import TAIL, Estimate, z_score
 
+_ENOUGH_EVENTS = 30
+
+
+def _entities(owners: np.ndarray) -> int:
+    return int(np.count_nonzero(count(owners - owners.min(), int(np.ptp(owners)) + 1)))
+
 
 def _clustering(hits: list[np.ndarray], owners: list[np.ndarray], share: float) -> float:
     """The variance of the hits over their number: how many come together, as one event."""
@@ -39,6 +45,9 @@ def compare_shares(
         return Estimate(found / max(rows, 1), reference)
     pooled = (found + real_found) / (rows + real_rows)
     together = _clustering([hits, real_hits], [owners, real_owners], pooled) if pooled else 1.0
+    if real_found >= _ENOUGH_EVENTS and _entities(real_owners[real_hits]) >= _ENOUGH_EVENTS:
+        # Real data shows how its hits cluster. Whole copied sessions must not widen the limit.
+        together = min(together, 2 * _clustering([real_hits], [real_owners], reference))
     together = max(together, 1e-3)
     # Common hits are no longer separate pairs, and the doubling fades.
     events = 1 / (2 - reference) if mutual else 1.0

@@ -37,7 +37,7 @@ def spec(settings: Settings, name: str, about: str, deps: list[str], **more: Any
         asset_key(settings, name),
         description=about,
         deps=[asset_key(settings, dep) for dep in deps] + more.pop("upstream", []),
-        group_name=settings.name,
+        group_name=f"{settings.name}_{more.pop('group', 'tables')}",
         **more,
     )
 

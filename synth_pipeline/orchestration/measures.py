@@ -36,7 +36,7 @@ def family_assets(settings: Settings, metrics: list[Metric]) -> dg.AssetsDefinit
                 metric_asset_name(m),
                 m.about,
                 deps(m),
-                tags={"family": family},
+                group=family,
                 skippable=True,
             )
             for m in metrics

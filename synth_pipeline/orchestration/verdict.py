@@ -37,7 +37,13 @@ def scorecard_asset(settings: Settings) -> dg.AssetsDefinition:
     @dg.multi_asset(
         name=f"{settings.name}__scorecard",
         specs=[
-            spec(settings, "scorecard", about, [metric_asset_name(metric) for metric in metrics])
+            spec(
+                settings,
+                "scorecard",
+                about,
+                [metric_asset_name(metric) for metric in metrics],
+                group="verdict",
+            )
         ],
         check_specs=[
             dg.AssetCheckSpec(name, asset=key, blocking=True, description=description)
@@ -71,7 +77,7 @@ def release_asset(settings: Settings) -> dg.AssetsDefinition:
 
     @dg.multi_asset(
         name=f"{settings.name}__release",
-        specs=[spec(settings, "release", about, ["scorecard"], kinds={"parquet"})],
+        specs=[spec(settings, "release", about, ["scorecard"], group="verdict", kinds={"parquet"})],
     )
     def release(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
         with stored_run(settings, context) as run:

@@ -1,11 +1,10 @@
-"""Categories and tails that the candidate lost, and categories that it made up."""
+"""Categories and tails that the candidate lost."""
 
 import numpy as np
 
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Measurement, Output, metric
 from synth_pipeline.metrics.distributions import nameable
-from synth_pipeline.metrics.shares import excess_share, unseen
 from synth_pipeline.metrics.wording import percent
 from synth_pipeline.noise.estimate import TAIL, z_score
 
@@ -13,46 +12,61 @@ NOTABLE = 0.005
 _FEW_VALUES = 20
 _TAIL_SHARE = 0.01
 _AS_GOOD_AS_LOST = 0.05  # of its share in the source, so that one stray row hides nothing
-_TAILS = ("The bottom 1% of values", "", "The top 1% of values")
+_WIDEST_TAIL = 0.15
+_TELLING = 1e-7  # a tail is widened until fresh data would lose it with this chance
+_TAILS = ("The bottom tail", "", "The top tail")
 
 
-def _tail_of_code(counts: np.ndarray) -> np.ndarray:
-    """0 for codes in the bottom 1%, 2 for those in the top, 1 between, and 3 for null."""
+def _tail_of_code(counts: np.ndarray, share: float) -> np.ndarray:
+    """0 for codes in the bottom share, 2 for those in the top, 1 between, and 3 for null."""
     tails = np.ones(len(counts), np.int32)
     tails[-1], total = 3, counts[:-1].sum()
     for tail, inward in ((0, slice(None)), (2, slice(None, None, -1))):
         reached = np.cumsum(counts[:-1][inward], dtype=np.int32)
-        last = int(np.searchsorted(reached, np.int32(np.ceil(_TAIL_SHARE * total))))
+        last = int(np.searchsorted(reached, np.int32(np.ceil(share * total))))
         # A very common value at the boundary would hide the loss of what lies beyond it.
-        beyond = last > 0 and reached[last] > 2 * _TAIL_SHARE * total and reached[last - 1] > 0
+        beyond = last > 0 and reached[last] > 2 * share * total and reached[last - 1] > 0
         tails[:-1][inward][: last + (not beyond)] = tail
     return tails
 
 
-def _lost(tables: Comparison, column: Column) -> Measurement:
-    from scipy.special import betainc
-
-    codes, source = column.codes, tables.counts(column, "source")
-    synthetic = tables.counts(column, "synthetic")
-    by_tail = column.continuous and np.count_nonzero(source[:-1]) > _FEW_VALUES
-    if by_tail:
-        tails = _tail_of_code(source)
-        codes = tails[codes]
-        source, synthetic = (np.bincount(tails, own, 4) for own in (source, synthetic))
-    shares = source / tables.rows["source"]
-    notable = np.flatnonzero(shares[:-1] >= NOTABLE)
-    notable = notable[notable != 1] if by_tail else notable
-    holders = tables.holders(codes, len(source))[notable]
-    # Were both tables alike, each holder would fall in the source with this chance.
+def _chance_in_source(tables: Comparison) -> float:
+    """Were both tables alike, each holder of a value would fall in the source with this chance."""
     real, made = (len(tables.entities.numbers[role]) for role in tables.roles[:2])
     rows, made_rows = tables.rows["source"], tables.rows["synthetic"]
     made = max(made, real * made_rows // (2 * rows))  # a broken key must not excuse a loss
-    in_source = max(real / (real + made), rows / (rows + made_rows))
+    return max(real / (real + made), rows / (rows + made_rows))
+
+
+def _tail_shares(tables: Comparison, values: int) -> list[float]:
+    """1%, and wider tails too where so few hold the 1% that its loss may be chance."""
+    needed = np.log(_TELLING) / np.log(min(_chance_in_source(tables), 0.999))
+    entities = min(values, len(tables.entities.numbers["source"]))
+    wider = {min(float(needed / count), _WIDEST_TAIL) for count in (values, entities)}
+    return [_TAIL_SHARE, *sorted(share for share in wider if share > _TAIL_SHARE)]
+
+
+def _lost(tables: Comparison, column: Column, tail: float | None = None) -> Measurement:
+    from scipy.special import betainc
+
+    codes, source = column.codes, tables.counts(column, "source")
+    synthetic, made_rows = tables.counts(column, "synthetic"), tables.rows["synthetic"]
+    in_source, values = _chance_in_source(tables), 1.0
+    by_tail = tail is not None
+    if tail is not None:
+        tails = _tail_of_code(source, tail)
+        codes = tails[codes]
+        source, synthetic = (np.bincount(tails, own, 4) for own in (source, synthetic))
+        values = source[:-1].sum() / source.sum()  # a tail is a share of the values, not the rows
+    shares = source / tables.rows["source"] / values
+    notable = np.flatnonzero(shares[:-1] >= NOTABLE)
+    notable = notable[notable != 1] if by_tail else notable
+    holders = tables.holders(codes, len(source))[notable]
     if not len(notable) or (made_rows and in_source ** holders.max() > TAIL):
         reason = "no category or tail is held by enough entities for its loss to show"
         return Measurement(0.0, subject=(column.name,), skipped=reason)
 
-    left = synthetic[notable] / max(made_rows, 1)
+    left = synthetic[notable] / max(made_rows, 1) / values
     lost = np.flatnonzero(left <= _AS_GOOD_AS_LOST * shares[notable])
     if not len(lost):
         return Measurement(0.0, subject=(column.name,))
@@ -84,19 +98,8 @@ def lost_categories(tables: Comparison) -> Output:
     """Per column, the source's share of a category, a value among few, or a top or bottom 1%, that
     the candidate has all but lost."""
     for column in tables.features:
-        yield _lost(tables, column)
-
-
-@metric(
-    "validity",
-    label="share of invented categories",
-    tolerance=0.02,
-    cause="the generator misspells categories, or writes a placeholder for rare ones",
-)
-def invented_categories(tables: Comparison) -> Output:
-    """Per categorical column, the share of values that the source never holds."""
-    for column in tables.categorical:
-        hits = unseen(tables, column.codes, column.cells) & (column.codes != column.null)
-        found = excess_share(tables, hits, column.name)
-        found.detail = "These values never occur in the source."
-        yield found
+        counts = tables.counts(column, "source")[:-1]
+        if column.continuous and np.count_nonzero(counts) > _FEW_VALUES:
+            yield from (_lost(tables, column, tail) for tail in _tail_shares(tables, counts.sum()))
+        else:
+            yield _lost(tables, column)
