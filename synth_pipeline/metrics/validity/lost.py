@@ -34,8 +34,9 @@ def _chance_in_source(tables: Comparison) -> float:
     """Were both tables alike, each holder of a value would fall in the source with this chance."""
     real, made = (len(tables.entities.numbers[role]) for role in tables.roles[:2])
     rows, made_rows = tables.rows["source"], tables.rows["synthetic"]
-    made = max(made, real * made_rows // (2 * rows))  # a broken key must not excuse a loss
-    return max(real / (real + made), rows / (rows + made_rows))
+    by_entities, by_rows = real / (real + made), rows / (rows + made_rows)
+    broken_key = made < real * made_rows / rows / 2  # which must not excuse a loss
+    return by_rows if broken_key else max(by_entities, by_rows)
 
 
 def _tail_shares(tables: Comparison, values: int) -> list[float]:
