@@ -64,6 +64,7 @@ METRICS: dict[str, Metric] = {
         transitions.collapsed_transitions,
         transitions.session_paths,
         transitions.unseen_transitions,
+        transitions.repeated_states,
         autocorrelation.autocorrelation,
         step_changes.step_changes,
         rows.adversarial_auc,

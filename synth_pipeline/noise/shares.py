@@ -5,12 +5,6 @@ import numpy as np
 from synth_pipeline.algorithms.counting import count
 from synth_pipeline.noise.estimate import TAIL, Estimate, z_score
 
-_ENOUGH_EVENTS = 30
-
-
-def _entities(owners: np.ndarray) -> int:
-    return int(np.count_nonzero(count(owners - owners.min(), int(np.ptp(owners)) + 1)))
-
 
 def _clustering(hits: list[np.ndarray], owners: list[np.ndarray], share: float) -> float:
     """The variance of the hits over their number: how many come together, as one event."""
@@ -45,15 +39,23 @@ def compare_shares(
         return Estimate(found / max(rows, 1), reference)
     pooled = (found + real_found) / (rows + real_rows)
     together = _clustering([hits, real_hits], [owners, real_owners], pooled) if pooled else 1.0
-    if real_found >= _ENOUGH_EVENTS and _entities(real_owners[real_hits]) >= _ENOUGH_EVENTS:
-        # Real data shows how its hits cluster. Whole copied sessions must not widen the limit.
-        together = min(together, 2 * _clustering([real_hits], [real_owners], reference))
     together = max(together, 1e-3)
     # Common hits are no longer separate pairs, and the doubling fades.
     events = 1 / (2 - reference) if mutual else 1.0
     odds = rows / (rows + events * real_rows)
     critical = together * btdtria(TAIL, events * real_found / together + 1, odds)
     return Estimate(found / rows, reference, float(critical / rows - reference) / z_score(TAIL))
+
+
+def beyond_all_real(
+    hits: np.ndarray, owners: np.ndarray, real_rows: int, rarer_by: float
+) -> Estimate:
+    """The share of hits that lie so far past every real row that they are `rarer_by` times rarer
+    than merely passing them all, even under the heaviest tail. A few such entities are enough."""
+    rows, found = max(len(hits), 1), int(np.count_nonzero(hits))
+    together = found / len(np.unique(owners[hits])) if found else 1.0
+    needed = np.log(TAIL) / np.log(rows / (rows + rarer_by * real_rows))
+    return Estimate(found / rows, 0.0, float(together * needed / rows) / z_score(TAIL))
 
 
 def error_of_sum(terms: np.ndarray, owners: np.ndarray, weights: np.ndarray | None = None) -> float:

@@ -262,3 +262,27 @@ def test_copies_are_found_where_only_a_sample_is_looked_up():
     leaking = run(planted(copies, 4_800, fresh))
     assert find(leaking, "rare_copies").status == find(leaking, "session_copies").status == "fail"
     assert find(leaking, "rare_copies").value == pytest.approx(0.02, abs=0.002)
+
+
+def test_empty_rows_that_coincide_hide_no_copy(leaks):
+    def readings(seed, rows=1_000):
+        table = pd.DataFrame(np.random.default_rng(seed).normal(size=(rows, 12))).add_prefix("x")
+        table.iloc[-8:] = np.nan
+        return table
+
+    source, fresh, holdout = map(readings, range(3))
+    assert leaks(source, fresh, holdout) == set()
+    assert ("exact_copies",) in leaks(source, planted(source, 3, fresh), holdout)
+
+
+def test_a_few_whole_sessions_are_found_under_noise_on_every_number(leaks):
+    def recordings(seed):
+        random = np.random.default_rng(seed)
+        table = pd.DataFrame(random.normal(size=(3_000, 12))).add_prefix("x")
+        return table.assign(take=np.arange(3_000) // 15 + 200 * seed, step=np.arange(3_000) % 15)
+
+    source, fresh, holdout = map(recordings, range(3))
+    settings = {"sessions": {"key": "take", "time": "step"}}
+    copies = noisy(source.assign(take=fresh["take"]), *source.filter(like="x"))
+    assert leaks(source, fresh, holdout, **settings) == set()
+    assert ("near_copies",) in leaks(source, planted(copies, 120, fresh), holdout, **settings)

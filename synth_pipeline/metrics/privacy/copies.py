@@ -12,6 +12,7 @@ from synth_pipeline.metrics.privacy.matching import (
     Look,
     Matches,
     allow_half_the_reference,
+    certain_copies,
     unusual_matches,
 )
 from synth_pipeline.metrics.privacy.records import incomplete, views
@@ -21,6 +22,7 @@ from synth_pipeline.metrics.wording import percent
 
 MEMORISED = "the generator has memorised training records"
 _RARE = 0.0025
+_HANDFUL = 5
 
 
 def _holdout_copies(tables: Comparison, hashes: np.ndarray) -> Measurement:
@@ -54,7 +56,9 @@ def exact_copies(tables: Comparison) -> Output:
     found = [excess_share(tables, hits, against=role, matches=True) for role in real_roles(tables)]
     for one in found:
         one.detail = f"They number {np.count_nonzero(hits[tables.span('synthetic')]):,}."
-    yield from allow_half_the_reference(found, matches.beyond_chance())
+    yield from allow_half_the_reference(found)
+    if (certain := matches.beyond_chance(1)) is not None:
+        yield certain_copies(tables, certain, rows, f"They number {np.count_nonzero(certain):,}.")
     if "holdout" in tables.roles:
         yield _holdout_copies(tables, look.hashes)
 
@@ -84,7 +88,9 @@ def rare_copies(tables: Comparison) -> Output:
         )
         detail = f"They equal a record that only one source entity has{look.how}."
         found = unusual_matches(tables, matches.scores(), asked, _RARE, detail)
-        return allow_half_the_reference(found, certain=True) if matches.beyond_chance(3) else found
+        if (certain := matches.beyond_chance(_HANDFUL)) is not None:
+            found.append(certain_copies(tables, certain, asked, detail))
+        return found
 
     for number, view in enumerate(views(tables)):
         whole = Look.at(tables, view, ", the clock aside" if number else "")

@@ -12,10 +12,11 @@ from synth_pipeline.metrics.privacy.search import closest_in_source, lookup_samp
 from synth_pipeline.metrics.validity.holdout import real_roles
 from synth_pipeline.metrics.wording import listed
 from synth_pipeline.noise import compare_shares
-from synth_pipeline.noise.shares import error_of_sum
+from synth_pipeline.noise.shares import beyond_all_real, error_of_sum
 from synth_pipeline.settings import Role
 
 _NEAR = 0.01
+_FAR_CLOSER = 5
 TINY = 1e-9  # added to both sides of a ratio of distances, so that 0 over 0 is 1
 
 
@@ -83,6 +84,19 @@ def _nearer_than_real(
     return Measurement(value, reference, noise, detail=detail, tolerance=max(_NEAR, reference / 2))
 
 
+def _nearer_than_any(tables: Comparison, distances: dict[Role, np.ndarray], clock: str) -> Output:
+    """Copies of a few whole entities are too few events to count, but come far too close."""
+    real = np.concatenate([distances[role] for role in real_roles(tables)])
+    if (real == 0).mean() < _NEAR:
+        hits = distances["synthetic"] < real[real > 0].min() / _FAR_CLOSER
+        hits &= distances["synthetic"] > 0
+        owners = tables.entities.of_row[lookups(tables, "synthetic")]
+        detail = f"They are {_FAR_CLOSER} times closer to the source than any real record{clock}."
+        yield Measurement(
+            *beyond_all_real(hits, owners, len(real) // 2, _FAR_CLOSER), detail=detail
+        )
+
+
 @metric(
     "privacy",
     label="share of near copies",
@@ -110,4 +124,5 @@ def near_copies(tables: Comparison) -> Output:
         ):
             for real in reversed(real_roles(tables)):
                 yield _nearer_than_real(tables, scores, real, detail)
+        yield from _nearer_than_any(tables, plain, clock)
     yield from lookup_sampling(tables, ["synthetic", *real_roles(tables)])

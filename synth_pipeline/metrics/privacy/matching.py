@@ -15,6 +15,7 @@ from synth_pipeline.metrics.validity.holdout import real_roles
 
 MOST_MATCHED = 200_000  # rows of a table that are looked up, where they are looked up many times
 _MOST_COLUMNS_LEFT_OUT = 40
+_ENOUGH_TO_COUNT = 100_000
 _DEPENDENCE = 8  # nats by which related columns may overstate how unusual a record is
 _BEYOND_CHANCE = 25  # nats
 
@@ -51,7 +52,10 @@ class Look:
         return total
 
     def partial(self) -> Iterator["Look"]:
-        """Without each column in turn, then with the categories alone. Each spoils the last."""
+        """Without each column in turn, then without numbers, then without times too.
+
+        Each spoils the one before, as they share their hashes.
+        """
         view = self.view
         varied = sorted(range(len(view)), key=lambda place: -view[place].cells)
         for place in sorted(varied[:_MOST_COLUMNS_LEFT_OUT]) if len(view) > 1 else ():
@@ -60,8 +64,11 @@ class Look:
             yield Look(self.tables, rest, self.hashes, self.how + how)
             add_column(self.hashes, view[place].codes, place, 1)
         categories = tuple(column for column in view if not column.continuous)
-        if 0 < len(categories) < len(view) - 1:
-            yield Look.at(self.tables, categories, ", in every categorical column")
+        plain = [c for c in self.tables.continuous if c.facts.type == "number"]
+        timed = tuple(column for column in view if column not in plain)
+        for kept, how in {timed: "time", categories: ""}.items():
+            if 0 < len(kept) < len(view) - 1:
+                yield Look.at(self.tables, kept, f", in every category{how and ' and ' + how}")
 
 
 @dataclass(frozen=True)
@@ -102,26 +109,41 @@ class Matches:
         scores[single] = self.surprisal(single)
         return scores
 
-    def beyond_chance(self, fewest: int = 1) -> bool:
-        """Whether the candidate's matches are too unusual to be chance, however few they are.
+    def beyond_chance(self, fewest: int) -> np.ndarray | None:
+        """The candidate's matches that are too unusual to be chance, if `fewest` entities make any.
 
-        Counting cannot tell 3 matches from 0. This can, where no two other records coincide at
-        all and at least `fewest` entities match.
+        Counting cannot tell 3 matches from 0. This can, where no two other records that are at
+        all unusual coincide.
         """
-        tables, positions = self.tables, self.positions
-        synthetic = tables.part(positions, "synthetic")
-        hits = self.holders[synthetic] > 0
-        real = (self.holders[tables.part(positions, role)] for role in real_roles(tables))
-        if self.sampled or not hits.any() or any(holders.any() for holders in real):
-            return False
-        owners = tables.entities.of_row[positions[synthetic]]
-        if other_holders(self.hashes[synthetic][~hits], owners[~hits], int((~hits).sum())).any():
-            return False
+        tables, matched = self.tables, np.flatnonzero(self.holders)
+        synthetic = tables.part(self.positions, "synthetic")
+        if self.sampled or len(matched) > _ENOUGH_TO_COUNT or not self.holders[synthetic].any():
+            return None
+        owners = tables.entities.of_row[self.positions]
+        surprisal = np.zeros(len(self.holders), np.float32)
+        surprisal[matched] = self.surprisal(matched)
+        unusual = np.log(float(synthetic.start) * (synthetic.stop - synthetic.start))
+        real = (surprisal[tables.part(self.positions, role)] for role in real_roles(tables))
+        if any((own > unusual).any() for own in real):
+            return None
+        hits = np.zeros(len(owners), bool)
+        hits[synthetic] = surprisal[synthetic] > unusual + _DEPENDENCE
         _, once = np.unique(owners[hits], return_index=True)
-        expected = np.log(float(synthetic.start) * len(hits)) + _DEPENDENCE
-        evidence = self.surprisal(synthetic.start + np.flatnonzero(hits)[once]) - expected
-        evidence = evidence[evidence > 0]
-        return bool(len(evidence) >= fewest and evidence.sum() > _BEYOND_CHANCE)
+        evidence = surprisal[hits][once] - unusual - _DEPENDENCE
+        if len(once) < fewest or evidence.sum() <= _BEYOND_CHANCE:
+            return None
+        # If real data has duplicates, fresh data has them among its own rows too.
+        rest = synthetic.start + np.flatnonzero(self.holders[synthetic] == 0)
+        twins = rest[other_holders(self.hashes[rest], owners[rest], len(rest)) > 0]
+        return None if (self.surprisal(twins[:_ENOUGH_TO_COUNT]) > unusual).any() else hits
+
+
+def certain_copies(
+    tables: Comparison, hits: np.ndarray, positions: np.ndarray, detail: str
+) -> Measurement:
+    """Matches that are beyond chance. Real data makes none, so any is too many."""
+    share = float(hits[tables.part(positions, "synthetic")].mean())
+    return Measurement(share, 0.0, tolerance=0.0, detail=detail)
 
 
 def unusual_matches(

@@ -15,12 +15,14 @@ from synth_pipeline.metrics.privacy.matching import (
     Look,
     Matches,
     allow_half_the_reference,
+    certain_copies,
     unusual_matches,
 )
 from synth_pipeline.metrics.privacy.records import View, incomplete, views
 
 _SHORT_RUN, _LONG_RUN = 6, 40
 _STRETCH = 64  # a longer session counts as several
+_FEW, _HANDFUL = 3, 7  # sessions that must match, whole or in part, to be beyond chance
 _RARE = 0.01
 _TOO_COMMON = 0.02  # if more real runs repeat than this, long ones are tried too
 
@@ -63,12 +65,10 @@ class Runs:
             total[inside] += look.surprisal(self.tables.order[self.ends[runs[inside]] - back])
         return total
 
-    def measure(self, look: Look, whole: bool) -> tuple[list[Measurement], float]:
+    def measure(self, look: Look, handful: int) -> tuple[list[Measurement], float]:
         """The share of sessions with a copied run, and the share of real runs that repeat."""
-        tables, hashes = (
-            self.tables,
-            hash_runs(look.hashes, self.tables.order, self.ends, self.sizes),
-        )
+        tables = self.tables
+        hashes = hash_runs(look.hashes, tables.order, self.ends, self.sizes)
         matches = Matches.find(
             tables,
             hashes,
@@ -78,9 +78,12 @@ class Runs:
         )
         scores = np.maximum.reduceat(matches.scores(), self.stretches)
         detail = f"They share a run with one source session, keys and clock aside{look.how}."
-        found = unusual_matches(tables, scores, matches.positions[self.stretches], _RARE, detail)
-        common = float((matches.holders[tables.part(matches.positions, "source")] > 0).mean())
-        return allow_half_the_reference(found, whole and matches.beyond_chance(3)), common
+        sessions = matches.positions[self.stretches]
+        found = allow_half_the_reference(unusual_matches(tables, scores, sessions, _RARE, detail))
+        if (certain := matches.beyond_chance(handful)) is not None:
+            certain = np.logical_or.reduceat(certain, self.stretches)
+            found.append(certain_copies(tables, certain, sessions, detail))
+        return found, float((matches.holders[tables.part(matches.positions, "source")] > 0).mean())
 
 
 def _coarse(tables: Comparison, view: View) -> Iterator[Look]:
@@ -117,12 +120,12 @@ def session_copies(tables: Comparison) -> Output:
     whole = Look.at(tables, view)
     has_long = tables.steps[tables.part(tables.order, "source")].max() >= 2 * _SHORT_RUN
     for look in chain([whole], whole.partial(), _coarse(tables, view)):
-        # Whole runs are all looked up, as there even a few copies among millions count.
-        found, common = (Runs(tables, _SHORT_RUN, math.inf) if look is whole else short).measure(
-            look, look is whole
-        )
+        if look is whole:  # all are looked up, as here even a few copies among millions count
+            found, common = Runs(tables, _SHORT_RUN, math.inf).measure(look, _FEW)
+        else:
+            found, common = short.measure(look, _HANDFUL)
         yield from found
         if has_long and common > _TOO_COMMON:
             long = long or Runs(tables, _LONG_RUN)
-            yield from long.measure(look, whole=False)[0]
+            yield from long.measure(look, _HANDFUL)[0]
     yield from (runs.sampling for runs in (short, long) if runs)

@@ -110,3 +110,25 @@ def unseen_transitions(tables: Comparison) -> Output:
         own = Sequences.load(tables, state, "transitions")
         hits = unseen(tables, own.codes, own.cells, own.positions)
         yield excess_share(tables, hits, state, positions=own.positions)
+
+
+@metric(
+    "sessions",
+    label="difference in how often the state stays",
+    cause="the order of rows is lost, or states are held too long",
+    **_ABOUT_STATES | {"needs": ()},
+)
+def repeated_states(tables: Comparison) -> Output:
+    """Per state column, the difference in the share of steps that keep the state. With many states,
+    it sees what noise hides from `transitions`."""
+    later = tables.steps[1:] > 0
+    positions, label = tables.order[1:][later], ("changes", "stays").__getitem__
+    for state in tables.sessions.states:
+        stays = (np.diff(tables.columns[state].codes[tables.order]) == 0)[later].astype(np.int32)
+        distances, title = (
+            permutations(tables).tv(stays, 2, positions),
+            f"{state}: from step to step",
+        )
+        yield from compare_categories(
+            tables, distances, stays, 2, label, title, (state,), positions
+        )

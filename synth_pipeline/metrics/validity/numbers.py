@@ -5,14 +5,18 @@ import numpy as np
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Measurement, Output, metric
 from synth_pipeline.metrics.shares import excess_share
+from synth_pipeline.noise.shares import beyond_all_real
+
+_ABSURD = 20
+_FEW_VALUES = 20
 
 
-def _far_from(levels: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Which levels lie more than the known values' range beyond it."""
+def _far_from(levels: np.ndarray, known: np.ndarray, ranges: float = 1) -> np.ndarray:
+    """Which levels lie beyond the known values' range by more than so many times its width."""
     if not len(known):
         return np.zeros(len(levels), bool)
     low, high = known.min(), known.max()
-    return (levels < low - (high - low)) | (levels > high + (high - low))
+    return (levels < low - ranges * (high - low)) | (levels > high + ranges * (high - low))
 
 
 def _far_out(tables: Comparison, column: Column) -> np.ndarray:
@@ -26,6 +30,19 @@ def _far_out(tables: Comparison, column: Column) -> np.ndarray:
             own = np.flatnonzero(owners == extreme)
             hits[own] = _far_from(values[own], values[present & (owners != extreme)])
     return hits
+
+
+def _absurd(tables: Comparison, column: Column) -> Output:
+    """A small source may miss a heavy tail, but not one that is this much further out."""
+    known = column.levels[(tables.counts(column, "source")[:-1] > 0) & np.isfinite(column.levels)]
+    if len(known) > _FEW_VALUES:
+        rows = tables.span("synthetic")
+        hits = np.append(_far_from(column.levels, known, _ABSURD), False)[column.codes[rows]]
+        yield Measurement(
+            *beyond_all_real(hits, tables.entities.of_row[rows], tables.rows["source"], _ABSURD),
+            subject=(column.name,),
+            detail=f"They lie over {_ABSURD} times the source's range outside it.",
+        )
 
 
 @metric(
@@ -44,6 +61,8 @@ def out_of_range(tables: Comparison) -> Output:
         far = excess_share(tables, hits, column.name)
         far.detail = "They lie further outside the source's range than that range is wide."
         yield far
+        if far.value:
+            yield from _absurd(tables, column)
         infinite = np.append(np.isinf(column.levels), False)
         if infinite.any() and not tables.counts(column, "source")[infinite].any():
             share = tables.counts(column, "synthetic")[infinite].sum() / max(
