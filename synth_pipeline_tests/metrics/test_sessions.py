@@ -120,3 +120,14 @@ def test_a_series_whose_times_are_rounded_to_days_blocks():
 def test_a_session_metric_needs_sessions():
     with pytest.raises(InputError, match="does not apply"):
         metrics.session_length(SOURCE, FRESH)
+
+
+def test_repeated_states_is_the_difference_in_the_share_of_steps_that_stay():
+    def staying(table):
+        pages = table.sort_values("at", kind="stable").groupby("visit")["page"]
+        return (pages.shift(0) == pages.shift(1))[pages.cumcount() > 0].mean()
+
+    made = scrambled(FRESH, "page")
+    expected = {"page": abs(staying(SOURCE) - staying(made))}
+    assert expected["page"] > 0.05
+    assert metrics.repeated_states(SOURCE, made, sessions=VISITS) == pytest.approx(expected)

@@ -222,3 +222,16 @@ def test_an_unsound_holdout_warns_and_privacy_goes_on_without_it(problem):
     assert find(card, "holdout_drift").status == "warn"
     assert {("membership",), ("attribute_inference", "region")} <= having(card, "skipped")
     assert find(card, "dcr_score").value == pytest.approx(find(alone, "dcr_score").value)
+
+
+def test_a_small_source_still_shows_absurd_values_and_a_cap():
+    source, fresh = (
+        pd.DataFrame({"x": np.random.default_rng(n).gamma(2, size=700)}) for n in (0, 1)
+    )
+
+    def failing(values):
+        return blockers(evaluate(source, fresh.assign(x=values), families=["validity"]))
+
+    assert failing(fresh["x"]) == set()
+    assert failing(fresh["x"].mask(fresh.index < 7, 1e4 + fresh["x"])) == {("out_of_range", "x")}
+    assert failing(fresh["x"].clip(upper=fresh["x"].quantile(0.95))) == {("lost_categories", "x")}

@@ -24,7 +24,6 @@ _SHORT_RUN, _LONG_RUN = 6, 40
 _STRETCH = 64  # a longer session counts as several
 _FEW, _HANDFUL = 3, 7  # sessions that must match, whole or in part, to be beyond chance
 _RARE = 0.01
-_TOO_COMMON = 0.02  # if more real runs repeat than this, long ones are tried too
 
 
 class Runs:
@@ -65,8 +64,8 @@ class Runs:
             total[inside] += look.surprisal(self.tables.order[self.ends[runs[inside]] - back])
         return total
 
-    def measure(self, look: Look, handful: int) -> tuple[list[Measurement], float]:
-        """The share of sessions with a copied run, and the share of real runs that repeat."""
+    def measure(self, look: Look, handful: int) -> tuple[list[Measurement], bool]:
+        """The share of sessions with a copied run, and whether real runs repeat too."""
         tables = self.tables
         hashes = hash_runs(look.hashes, tables.order, self.ends, self.sizes)
         matches = Matches.find(
@@ -83,7 +82,7 @@ class Runs:
         if (certain := matches.beyond_chance(handful)) is not None:
             certain = np.logical_or.reduceat(certain, self.stretches)
             found.append(certain_copies(tables, certain, sessions, detail))
-        return found, float((matches.holders[tables.part(matches.positions, "source")] > 0).mean())
+        return found, bool(matches.holders[tables.part(matches.positions, "source")].any())
 
 
 def _coarse(tables: Comparison, view: View) -> Iterator[Look]:
@@ -125,7 +124,7 @@ def session_copies(tables: Comparison) -> Output:
         else:
             found, common = short.measure(look, _HANDFUL)
         yield from found
-        if has_long and common > _TOO_COMMON:
+        if has_long and common:  # short runs repeat by chance, so long ones may tell more
             long = long or Runs(tables, _LONG_RUN)
             yield from long.measure(look, _HANDFUL)[0]
     yield from (runs.sampling for runs in (short, long) if runs)
