@@ -55,8 +55,8 @@ def headline(card: Card) -> str:
 def related(finding: Finding) -> str:
     """The other checks that a finding explains."""
     parts = [name + f" ({count:,})" * (count > 1) for name, count in finding.related.items()]
-    more = f" and {len(parts) - 6} more" if len(parts) > 6 else ""
-    return f"Also shows in {', '.join(parts[:6])}{more}." if parts else ""
+    more = f" and {len(parts) - 4} more" if len(parts) > 4 else ""
+    return f"Also shows in {', '.join(parts[:4])}{more}." if parts else ""
 
 
 def skips(card: Card) -> list[str]:

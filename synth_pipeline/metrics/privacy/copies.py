@@ -56,9 +56,12 @@ def exact_copies(tables: Comparison) -> Output:
     found = [excess_share(tables, hits, against=role, matches=True) for role in real_roles(tables)]
     for one in found:
         one.detail = f"They number {np.count_nonzero(hits[tables.span('synthetic')]):,}."
-    yield from allow_half_the_reference(found)
     if (certain := matches.beyond_chance(1)) is not None:
-        yield certain_copies(tables, certain, rows, f"They number {np.count_nonzero(certain):,}.")
+        copies = certain_copies(
+            tables, certain, rows, f"They number {np.count_nonzero(certain):,}."
+        )
+        found.insert(0 if copies.value == found[0].value else len(found), copies)
+    yield from allow_half_the_reference(found)
     if "holdout" in tables.roles:
         yield _holdout_copies(tables, look.hashes)
 

@@ -51,8 +51,8 @@ class Look:
             total += _surprisal_of_code(self.tables, column)[column.codes[rows]]
         return total
 
-    def partial(self) -> Iterator["Look"]:
-        """Without each column in turn, then without numbers, then without times too.
+    def partial(self, runs: bool = False) -> Iterator["Look"]:
+        """Without each column in turn, then with the categories alone.
 
         Each spoils the one before, as they share their hashes.
         """
@@ -63,12 +63,13 @@ class Look:
             add_column(self.hashes, view[place].codes, place, -1)
             yield Look(self.tables, rest, self.hashes, self.how + how)
             add_column(self.hashes, view[place].codes, place, 1)
-        categories = tuple(column for column in view if not column.continuous)
         plain = [c for c in self.tables.continuous if c.facts.type == "number"]
-        timed = tuple(column for column in view if column not in plain)
-        for kept, how in {timed: "time", categories: ""}.items():
+        # A category and a time alone may be a slot in a timetable, so only runs are asked that.
+        fewer = {tuple(c for c in view if c not in plain): " and time"} if runs else {}
+        fewer[tuple(column for column in view if not column.continuous)] = ""
+        for kept, how in fewer.items():
             if 0 < len(kept) < len(view) - 1:
-                yield Look.at(self.tables, kept, f", in every category{how and ' and ' + how}")
+                yield Look.at(self.tables, kept, f", in every category{how}")
 
 
 @dataclass(frozen=True)

@@ -118,7 +118,7 @@ def session_copies(tables: Comparison) -> Output:
     view, long = views(tables)[-1], None
     whole = Look.at(tables, view)
     has_long = tables.steps[tables.part(tables.order, "source")].max() >= 2 * _SHORT_RUN
-    for look in chain([whole], whole.partial(), _coarse(tables, view)):
+    for look in chain([whole], whole.partial(runs=True), _coarse(tables, view)):
         if look is whole:  # all are looked up, as here even a few copies among millions count
             found, common = Runs(tables, _SHORT_RUN, math.inf).measure(look, _FEW)
         else:
