@@ -1,6 +1,6 @@
 """Time whole evaluations of awkward shapes through the function, the command and Dagster.
 
-python -m benchmarks.scale [--ways function command multiprocess] [SHAPE ...]
+python -m benchmarks.scale [SHAPE ...] [--ways function command multiprocess] [--families ...]
 
 Each is a fresh process, so imports count. Memory is the peak resident size of the largest process.
 """
@@ -39,7 +39,7 @@ WAYS: dict[str, list[str | Path]] = {
 }
 
 
-def write_project(shape: str, folder: Path) -> None:
+def write_project(shape: str, folder: Path, families: list[str] | None) -> None:
     import numpy as np
 
     files = {}
@@ -47,7 +47,9 @@ def write_project(shape: str, folder: Path) -> None:
         table, settings = SHAPES[shape](np.random.default_rng(seed))
         files[role] = f"{role}.{'csv' if shape == 'CSV' else 'parquet'}"
         (table.to_csv if shape == "CSV" else table.to_parquet)(folder / files[role], index=False)
-    (folder / "evaluation.yaml").write_text(yaml.safe_dump(files | settings))
+    (folder / "evaluation.yaml").write_text(
+        yaml.safe_dump(files | settings | {"families": families})
+    )
     (folder / "definitions.py").write_text(_DEFINITIONS)
     (folder / "dagster.yaml").write_text("telemetry: {enabled: false}\n")
 
@@ -69,12 +71,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shapes", nargs="*", default=list(SHAPES))
     parser.add_argument("--ways", nargs="+", choices=list(WAYS), default=list(WAYS))
+    parser.add_argument("--families", nargs="+")
     options = parser.parse_args()
     print("| Shape |", " | ".join(options.ways), "|\n" + "|---" * (1 + len(options.ways)) + "|")
     for shape in options.shapes:
         with tempfile.TemporaryDirectory() as scratch:
             # In a process of its own, as a child's peak memory starts at its parent's.
-            writer = get_context("spawn").Process(target=write_project, args=(shape, Path(scratch)))
+            writer = get_context("spawn").Process(
+                target=write_project, args=(shape, Path(scratch), options.families)
+            )
             writer.start()
             writer.join()
             cells = " | ".join(run(way, Path(scratch)) for way in options.ways)
