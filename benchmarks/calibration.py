@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.datasets import DATA_SETS
-from benchmarks.faults import NEED_SESSIONS, SIZES, Planter
+from benchmarks.faults import LIKELY_FAMILY, NEED_SESSIONS, SIZES, Planter
 from synth_pipeline import InputError
 from synth_pipeline.gate.checks import judge
 from synth_pipeline.metrics.registry import metrics_for
@@ -43,12 +43,18 @@ POWER = {
 }
 
 
-def why_blocked(source: Any, synthetic: Any, holdout: Any, **given: Any) -> str:
-    """The first failure at default settings, or nothing. It stops once the verdict is known."""
+def why_blocked(source: Any, synthetic: Any, holdout: Any, first: str = "", **given: Any) -> str:
+    """The first failure at default settings, or nothing.
+
+    It stops once the verdict is known, so it is quicker if the `first` family is the one to fail.
+    """
     tables = {"source": source, "synthetic": synthetic, "holdout": holdout}
     settings = resolve_settings(tables | given | {"compute": {"threads": 1, "device": "cpu"}})
     comparison = compare_in_memory(settings)
-    slow_last = sorted(metrics_for(settings), key=lambda m: m.family in ("detection", "utility"))
+    slow_last = sorted(
+        metrics_for(settings),
+        key=lambda m: (m.family != first, m.family in ("detection", "utility")),
+    )
     for metric in (metric for metric in slow_last if metric.blocks):
         for check in judge(measure(metric, comparison), settings):
             if check.blocks:
@@ -99,20 +105,19 @@ def _smallest_caught(folder: Path, case: tuple[str, tuple[str, int]]) -> str:
         misses = 0
         for seed, (source, fresh, holdout) in enumerate(splits):
             planter = Planter(source, fresh, np.random.default_rng(seed), **columns)
-            misses += not why_blocked(
-                source, getattr(planter, fault)(size), holdout, **data.settings
-            )
+            made, first = getattr(planter, fault)(size), LIKELY_FAMILY.get(fault, "")
+            misses += not why_blocked(source, made, holdout, first, **data.settings)
             if misses > MISSES_ALLOWED:
                 return smallest
         smallest = f"{size:g} sd" if fault == "shift" else f"{100 * size:g}%"
     return f"≤ {smallest}"
 
 
-def power(folder: Path, pool: ProcessPoolExecutor) -> None:
-    cells = pool.map(partial(_smallest_caught, folder), product(SIZES, POWER))
+def power(folder: Path, faults: list[str], pool: ProcessPoolExecutor) -> None:
+    cells = pool.map(partial(_smallest_caught, folder), product(faults, POWER))
     print("\n| Fault |", " | ".join(f"{name}, {rows:,} rows" for name, rows in POWER), "|")
     print("|---" * (1 + len(POWER)) + "|")
-    for fault in SIZES:
+    for fault in faults:
         row = " | ".join(next(cells) for _ in POWER)
         print(f"| {fault.replace('_', ' ')} | {row} |", flush=True)
 
@@ -123,13 +128,14 @@ def main() -> None:
     parser.add_argument("part", nargs="?", choices=["false-blocks", "power"])
     parser.add_argument("--runs", type=int, default=540)
     parser.add_argument("--first-seed", type=int, default=1_000)
+    parser.add_argument("--faults", nargs="+", choices=list(SIZES), default=list(SIZES))
     parser.add_argument("--processes", type=int)
     options = parser.parse_args()
     with ProcessPoolExecutor(options.processes) as pool:
         if options.part != "power":
             false_blocks(options.data, options.runs, options.first_seed, pool)
         if options.part != "false-blocks":
-            power(options.data, pool)
+            power(options.data, options.faults, pool)
 
 
 if __name__ == "__main__":

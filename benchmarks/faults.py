@@ -115,3 +115,6 @@ SIZES = {
     "cut_sessions": _LARGE[:-1],
 }
 NEED_SESSIONS = ("shuffled_order", "cut_sessions")
+LIKELY_FAMILY = dict.fromkeys(NEED_SESSIONS, "sessions") | dict.fromkeys(
+    ("copies", "near_copies"), "privacy"
+)
