@@ -37,7 +37,8 @@ def _absurd(tables: Comparison, column: Column) -> Output:
     known = column.levels[(tables.counts(column, "source")[:-1] > 0) & np.isfinite(column.levels)]
     if len(known) > _FEW_VALUES:
         rows = tables.span("synthetic")
-        hits = np.append(_far_from(column.levels, known, _ABSURD), False)[column.codes[rows]]
+        absurd = _far_from(column.levels, known, _ABSURD) & np.isfinite(column.levels)
+        hits = np.append(absurd, False)[column.codes[rows]]
         yield Measurement(
             *beyond_all_real(hits, tables.entities.of_row[rows], tables.rows["source"], _ABSURD),
             subject=(column.name,),
