@@ -64,9 +64,6 @@ def measure(metric: Metric, tables: Comparison, **options: Any) -> Result:
 def compare_in_memory(settings: Settings, metrics: list[Metric] | None = None) -> Comparison:
     """Every step before the metrics, with nothing stored."""
     check_device(settings.compute.device)
-    for role, table in settings.tables.items():
-        if table.asset:
-            raise InputError(f"{role}: an `asset` can only be loaded inside a Dagster project.")
     originals = {role: read_table(table, role) for role, table in settings.tables.items()}
     shelf = MemoryShelf()
     tables = Comparison(settings, align(originals, settings, shelf), shelf, originals)

@@ -14,6 +14,10 @@ SECOND = 1e6  # times are microseconds since 1970, in UTC
 _PREFIX = "derived"
 
 
+def moment(microseconds: float) -> datetime:
+    return datetime(1970, 1, 1) + timedelta(microseconds=microseconds)
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """Codes into sorted levels, fetched from the shelf at each use so that none stays in memory.
@@ -104,7 +108,7 @@ class Column:
             return "(null)"
         value = self.level_table["level"][int(code)].as_py()
         if self.facts.type == "time":
-            return str(datetime(1970, 1, 1) + timedelta(microseconds=value))
+            return str(moment(value))
         if self.facts.type == "boolean":
             return str(bool(value))
         return value if isinstance(value, str) else f"{value:.12g}"

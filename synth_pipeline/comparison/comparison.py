@@ -13,15 +13,15 @@ from synth_pipeline.algorithms.hashing import add_column
 from synth_pipeline.comparison.column import Column
 from synth_pipeline.comparison.entities import (
     BLOCKS,
-    FEWEST_ENTITIES,
     Entities,
     cut_into_blocks,
     has_duplicates,
 )
 from synth_pipeline.comparison.layout import Layout, Shelf, array
 from synth_pipeline.comparison.prepare import Original
-from synth_pipeline.settings import Role, Sessions, Settings
+from synth_pipeline.settings import MODELLED, Role, Sessions, Settings
 from synth_pipeline.tables.encode import encode_numbers
+from synth_pipeline.tables.kinds import FEWEST_ENTITIES
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -92,12 +92,10 @@ class Comparison:
     @cached_property
     def features(self) -> list[Column]:
         """The continuous and categorical columns, without the sessions' key and time."""
-        sessions = self.settings.sessions
-        structure = (sessions.key, sessions.time) if sessions else ()
         return [
             column
             for name, column in self.columns.items()
-            if column.facts.kind in ("continuous", "categorical") and name not in structure
+            if column.facts.kind in MODELLED and name not in self.settings.structure
         ]
 
     @property

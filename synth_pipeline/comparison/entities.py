@@ -7,7 +7,6 @@ import numpy as np
 from synth_pipeline.algorithms.counting import count
 from synth_pipeline.settings import Role
 
-FEWEST_ENTITIES = 20
 BLOCKS = 32
 
 

@@ -40,7 +40,6 @@ def findings(checks: list[Check], settings: Settings) -> list[Finding]:
         if len(check.subject) > 1
         for name in check.subject
     )
-    structure = [settings.sessions.key, settings.sessions.time] if settings.sessions else []
     flat = settings.model_copy(update={"sessions": None})
     roots: dict[str, Finding] = {}
     found: list[tuple[Check, Finding]] = []
@@ -54,7 +53,7 @@ def findings(checks: list[Check], settings: Settings) -> list[Finding]:
         topics = _topics(check, bool(check.blames) or bool(lacking & set(check.subject)))
         # A broken key or time explains whatever is measured on sessions.
         on_sessions = not METRICS[check.metric].applies(flat) or check.metric == "overall"
-        causes = structure * (on_sessions and check.family != "privacy") + topics
+        causes = settings.structure * (on_sessions and check.family != "privacy") + topics
         root = next((roots[topic] for topic in causes if topic in roots), None)
         if empty and found:
             root = found[0][1]

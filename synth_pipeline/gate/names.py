@@ -4,7 +4,7 @@ from synth_pipeline.comparison import Layout
 from synth_pipeline.errors import InputError, unknown
 from synth_pipeline.metrics.registry import METRICS, metrics_for
 from synth_pipeline.metrics.run import Result
-from synth_pipeline.settings import Settings
+from synth_pipeline.settings import MODELLED, Settings
 
 
 def check_metric_names(settings: Settings) -> None:
@@ -32,9 +32,9 @@ def check_column_names(settings: Settings, layout: Layout) -> None:
             raise InputError(f"accept: {name!r} cannot be accepted. Privacy failures always block.")
         if name not in METRICS:
             raise InputError(f"accept: {unknown('column or metric', name, [*kinds, *METRICS])}")
-    structure = (settings.sessions.key, settings.sessions.time) if settings.sessions else ()
+    structure = settings.structure
     for name in filter(None, (settings.target, *settings.sensitive)):
-        if kinds[name] not in ("continuous", "categorical") or name in structure:
+        if kinds[name] not in MODELLED or name in structure:
             role = "the sessions' key or time" if name in structure else f"of kind {kinds[name]}"
             raise InputError(f"{name!r} is {role}, so it cannot be the target or sensitive.")
 

@@ -1,8 +1,7 @@
 """Numbers as a message shows them: short, and too coarse to identify a record."""
 
-from datetime import datetime, timedelta
-
 from synth_pipeline.comparison import Column
+from synth_pipeline.comparison.column import moment
 
 
 def percent(share: float) -> str:
@@ -18,8 +17,13 @@ def rough(value: float) -> str:
 def rough_value(column: Column, value: float) -> str:
     """A value of a continuous column: a day, or three digits."""
     if column.facts.type == "time":
-        return str((datetime(1970, 1, 1) + timedelta(microseconds=value)).date())
+        return str(moment(value).date())
     return rough(value)
+
+
+def one_value_or_none(names: list[str]) -> str:
+    """The damage of columns that the candidate has flattened."""
+    return f"the candidate has one value or none in {listed(names)}"
 
 
 def listed(names: list[str], most: int = 3) -> str:

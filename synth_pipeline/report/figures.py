@@ -2,7 +2,6 @@
 
 import warnings
 from base64 import b64encode
-from datetime import datetime, timedelta
 from io import BytesIO
 from typing import Any, Literal
 
@@ -15,6 +14,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from synth_pipeline.comparison.column import moment
 from synth_pipeline.gate.checks import Check
 from synth_pipeline.metrics.base import Chart
 from synth_pipeline.metrics.wording import percent, rough
@@ -97,8 +97,7 @@ def _scale(axes: Axes, chart: Chart) -> None:
     if chart.scale == "time":
         pattern = "%Y-%m-%d" if chart.x[-1] - chart.x[0] > 3 * 86_400e6 else "%d %b %H:%M"
         ticks = np.linspace(chart.x[0], chart.x[-1], 7)[1::2]
-        moments = (datetime(1970, 1, 1) + timedelta(microseconds=tick) for tick in ticks)
-        axes.set_xticks(ticks, [moment.strftime(pattern) for moment in moments])
+        axes.set_xticks(ticks, [moment(tick).strftime(pattern) for tick in ticks])
     if chart.scale == "signed":
         axes.axhline(0, color=COLOURS["chance"], linewidth=0.6)
     else:

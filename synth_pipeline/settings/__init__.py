@@ -1,6 +1,7 @@
 """The one model behind YAML, flags, keywords and the Dagster component."""
 
 from synth_pipeline.settings.evaluation import (
+    MODELLED,
     ROLES,
     Compute,
     Device,
@@ -14,6 +15,7 @@ from synth_pipeline.settings.evaluation import (
 from synth_pipeline.settings.table import TableSettings
 
 __all__ = [
+    "MODELLED",
     "ROLES",
     "Compute",
     "Device",

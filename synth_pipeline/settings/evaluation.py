@@ -15,6 +15,7 @@ Family = Literal[
     "validity", "marginals", "dependence", "sessions", "detection", "utility", "privacy", "topology"
 ]
 ROLES: tuple[Role, ...] = get_args(Role)
+MODELLED: tuple[Kind, ...] = ("continuous", "categorical")  # the kinds in distances and models
 
 Location = Annotated[
     str,
@@ -119,6 +120,12 @@ class Settings(Model):
     def tables(self) -> dict[Role, TableSettings]:
         """The tables that were given, by role."""
         return {role: getattr(self, role) for role in ROLES if getattr(self, role) is not None}
+
+    @property
+    def structure(self) -> list[str]:
+        """The sessions' key and time, which order the rows and are no features."""
+        sessions = self.sessions
+        return [name for name in (sessions.key, sessions.time) if name] if sessions else []
 
     def judged(self) -> dict[str, Any]:
         """The settings that a verdict depends on, beside the tables' content, as JSON."""

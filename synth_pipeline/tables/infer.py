@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from synth_pipeline.errors import InputError, unknown
 from synth_pipeline.parallel import thread_map
-from synth_pipeline.settings import Kind, Settings
+from synth_pipeline.settings import MODELLED, Kind, Settings
 from synth_pipeline.tables import kinds
 from synth_pipeline.tables.cast import identifiers, refuse_unreadable
 from synth_pipeline.tables.convert import convert, refuse_nested, stored
@@ -86,7 +86,7 @@ def _describe(source: pa.Table, name: str, kind: Kind | None, settings: Settings
     spec = settings.source
     with located("source", spec.path, name):
         values, dialect = stored(source, name, spec), dialect_of(source, name, spec)
-        if kind in (None, "continuous", "categorical"):
+        if kind in (None, *MODELLED):
             refuse_nested(values)
         may_be_id = kind is None and name != settings.target
         named_id = (

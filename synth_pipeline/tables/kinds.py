@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from synth_pipeline.tables.text import as_text, distinct, probe
 
 FEWEST_ID_VALUES = 100
-FEWEST_ENTITIES = 20
+FEWEST_ENTITIES = 20  # that can be counted on, or told from categories
 _NEAR_UNIQUE = 0.8
 _PEOPLE = "customer|cust|client|user|patient|person|member|account|subject|employee|student|player"
 _THINGS = "order|session|product|item|row|record|case|device|transaction|event|invoice|store"

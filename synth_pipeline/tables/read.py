@@ -9,9 +9,9 @@ from synth_pipeline.settings import TableSettings
 from synth_pipeline.settings.table import Format
 from synth_pipeline.tables.delimited import read_delimited
 from synth_pipeline.tables.dialect import hints
-from synth_pipeline.tables.files import File, find_files, matching_files
+from synth_pipeline.tables.files import File, find_files
+from synth_pipeline.tables.in_memory import read_memory
 from synth_pipeline.tables.json_lines import read_json_lines
-from synth_pipeline.tables.memory import read_memory
 from synth_pipeline.tables.names import match_names
 from synth_pipeline.tables.parquet import read_parquet
 from synth_pipeline.tables.problems import Problem, located
@@ -19,8 +19,6 @@ from synth_pipeline.tables.text import as_text
 from synth_pipeline.tables.tidy import renamed, tidy
 from synth_pipeline.tables.warehouse import read_warehouse
 from synth_pipeline.tables.workbook import read_workbook
-
-__all__ = ["matching_files", "read_table"]
 
 _READERS: dict[Format, Callable[[File, TableSettings], pa.Table]] = {
     "parquet": read_parquet,

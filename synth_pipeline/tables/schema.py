@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from synth_pipeline.settings import Kind
+from synth_pipeline.settings import MODELLED, Kind
 
 ValueType = Literal["number", "time", "boolean", "text"]
 
@@ -19,7 +19,7 @@ class ColumnSpec:
     @property
     def modelled(self) -> bool:
         """Whether the column takes part in distances and models."""
-        return self.kind in ("continuous", "categorical")
+        return self.kind in MODELLED
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import pytest
 
 from synth_pipeline.algorithms import lstm
 from synth_pipeline.algorithms.lstm import Sequences, Task, cuda_available, predict
+from synth_pipeline.algorithms.lstm.windows import Examples
 
 in_process = pytest.mark.skipif(sys.platform == "darwin", reason="loads torch into this process")
 
@@ -132,42 +133,40 @@ def test_no_features_and_no_test_sessions():
 @in_process
 @pytest.mark.parametrize("per_step", [False, True])
 def test_padding_and_other_sessions_change_no_prediction(per_step, monkeypatch):
-    from synth_pipeline.algorithms import lstm_model
+    from synth_pipeline.algorithms.lstm import network as model
 
     rng = np.random.default_rng(0)
-    network = lstm_model.Network(3, 20, per_step, rng)
+    network = model.Network(3, 20, per_step, rng)
     network.head.bias.data.zero_()
     offsets = np.r_[0, rng.choice([1, 2, 5, 30, 49, 300], 40).cumsum()]
     values = rng.normal(0, 3, (offsets[-1], 3)).astype(np.float32)
     alone = [
-        lstm_model.classify(network, session, np.array([0, len(session)]), per_step)
+        model.classify(network, session, np.array([0, len(session)]), per_step)
         for session in np.split(values, offsets[1:-1])
     ]
-    monkeypatch.setattr(lstm_model, "BLOCK_SESSIONS", 16)
-    together = lstm_model.classify(network, values, offsets, per_step)
+    monkeypatch.setattr(model, "BLOCK_SESSIONS", 16)
+    together = model.classify(network, values, offsets, per_step)
     assert len(set(together)) > 3
     np.testing.assert_array_equal(together, np.concatenate(alone))
 
 
 @in_process
 def test_a_step_is_predicted_without_later_rows():
-    from synth_pipeline.algorithms import lstm_model
+    from synth_pipeline.algorithms.lstm import network as model
 
     rng = np.random.default_rng(0)
-    network = lstm_model.Network(3, 20, True, rng)
+    network = model.Network(3, 20, True, rng)
     values = rng.normal(0, 3, (300, 3)).astype(np.float32)
-    whole = lstm_model.classify(network, values, np.array([0, 300]), True)
+    whole = model.classify(network, values, np.array([0, 300]), True)
     for rows in (1, 48, 49, 170):
-        start = lstm_model.classify(network, values[:rows], np.array([0, rows]), True)
+        start = model.classify(network, values[:rows], np.array([0, rows]), True)
         np.testing.assert_array_equal(start, whole[:rows])
 
 
 @in_process
 def test_whole_sessions_of_each_common_class_are_held_back():
-    from synth_pipeline.algorithms import lstm_model
-
     train = levels([300] * 44, [0] * 28 + [1] * 14 + [2] * 2)
-    examples = lstm_model.Examples(train.values, train.offsets, train.labels, False)
+    examples = Examples(train.values, train.offsets, train.labels, False)
     kept, held = (set(examples.session[w]) for w in examples.split(np.random.default_rng(0)))
     assert kept == set(range(44)) - held
     assert sorted(train.labels[list(held)]) == [0, 0, 0, 0, 1, 1]

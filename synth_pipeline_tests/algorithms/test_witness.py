@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
-from synth_pipeline.algorithms.witness import draw_living_times, living_times, mrlt
+from synth_pipeline.algorithms.witness import living_times, mrlt, one_draw
+from synth_pipeline.algorithms.witness.times import pack_points
 from synth_pipeline.errors import InputError
 
 NO_HOLES = np.eye(100)[0]
@@ -25,6 +26,11 @@ CLOUDS = {
     "outliers": lambda rng, count: rng.standard_cauchy((count, 6)),
     "far from the origin": lambda rng, count: rng.random((count, 5)) + 1e7,
 }
+
+
+def draw_living_times(points, chosen, gamma):
+    cloud = np.ascontiguousarray(points, float)
+    return one_draw(pack_points(cloud), cloud[chosen], gamma)
 
 
 def by_gudhi(points, landmarks, gamma):
@@ -94,12 +100,12 @@ def test_a_circle_has_one_hole_at_any_scale(scale):
 
 def test_draws_depend_on_the_seed_and_not_on_threads():
     points = np.random.default_rng(0).normal(size=(900, 4))
-    options = {"draws": 6, "max_points": 500}
+    options = {"landmarks": 64, "gamma": 1 / 128, "draws": 6, "max_points": 500, "seed": 0}
     times = living_times(points, threads=1, **options)
     assert times.shape == (6, 100)
     np.testing.assert_array_equal(living_times(points, threads=4, **options), times)
     np.testing.assert_array_equal(mrlt(pd.DataFrame(points), **options), times.mean(axis=0))
-    assert (living_times(points, seed=1, **options) != times).any()
+    assert (living_times(points, threads=1, **options | {"seed": 1}) != times).any()
 
 
 def test_fewer_points_than_landmarks_are_all_used():

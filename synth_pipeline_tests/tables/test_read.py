@@ -17,7 +17,7 @@ import pytest
 
 from synth_pipeline.errors import InputError
 from synth_pipeline.settings import TableSettings
-from synth_pipeline.tables.read import matching_files
+from synth_pipeline.tables.files import matching_files
 from synth_pipeline_tests.tables.loading import load, orders, read
 
 ROWS = b"a,b,c\n" + b"1,2,secret\n" * 99

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from synth_pipeline.comparison import Column, Comparison
-from synth_pipeline.metrics.distributions import CROWD, nameable
+from synth_pipeline.metrics.distributions.crowd import CROWD, nameable
 from synth_pipeline.metrics.wording import rough_value
 
 WIDTH = 12  # bins of values, and the last for null

@@ -7,7 +7,7 @@ import numpy as np
 from synth_pipeline.comparison import Comparison
 from synth_pipeline.metrics.base import Chart, Measurement, Output
 from synth_pipeline.metrics.dependence.joint import pair_sampling
-from synth_pipeline.metrics.wording import listed
+from synth_pipeline.metrics.wording import one_value_or_none
 from synth_pipeline.noise.estimate import from_draws
 
 _DRAWN_COLUMNS = 14
@@ -35,7 +35,7 @@ def compare_matrices(
         noise,
         detail=f"It differs most for '{first}' and '{second}': {synthetic[0, ranked[0]]:.2f}, "
         f"against {source[0, ranked[0]]:.2f} in the source.",
-        undefined=f"the candidate has one value or none in {listed(flat)}" if flat else "",
+        undefined=one_value_or_none(flat) if flat else "",
         blames=tuple(flat) or (first, second),
     )
     yield from pair_sampling(tables)

@@ -6,7 +6,8 @@ from synth_pipeline.comparison import Comparison
 from synth_pipeline.metrics.base import Chart, Measurement, Output, metric
 from synth_pipeline.metrics.dependence.bins import WIDTH
 from synth_pipeline.metrics.dependence.joint import binned, feature_pairs, pair_sampling
-from synth_pipeline.metrics.distributions import CROWD, nameable, shares_by_role
+from synth_pipeline.metrics.distributions.categories import shares_by_role
+from synth_pipeline.metrics.distributions.crowd import CROWD, nameable
 from synth_pipeline.metrics.wording import percent
 from synth_pipeline.noise import permutations
 from synth_pipeline.noise.estimate import summarise

@@ -39,9 +39,8 @@ class Detection:
     gains: dict[str, float]
 
     def measurement(self, value: float) -> Measurement:
-        telling = [name for name, gain in self.gains.items() if gain >= 0.1][:3] or [*self.gains][
-            :3
-        ]
+        strong = [name for name, gain in self.gains.items() if gain >= 0.1]
+        telling = (strong or list(self.gains))[:3]
         return Measurement(
             value,
             0.5,

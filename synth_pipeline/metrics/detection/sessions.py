@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from synth_pipeline.comparison import Column, Comparison
-from synth_pipeline.comparison.entities import FEWEST_ENTITIES
 from synth_pipeline.metrics.base import Output, metric, skipped, undefined
 from synth_pipeline.metrics.boosting import model_input
 from synth_pipeline.metrics.detection.classifier import Input, detect, equal_classes
 from synth_pipeline.metrics.detection.rows import TELLING, unaccepted
 from synth_pipeline.metrics.validity.shape import entities_needed
+from synth_pipeline.tables.kinds import FEWEST_ENTITIES
 
 
 class Summaries:

@@ -4,7 +4,8 @@ import numpy as np
 
 from synth_pipeline.comparison import Column, Comparison, shared
 from synth_pipeline.metrics.base import Chart, Measurement, Output, Sampling, metric
-from synth_pipeline.metrics.distributions import compare_categories, compare_numbers
+from synth_pipeline.metrics.distributions.categories import compare_categories
+from synth_pipeline.metrics.distributions.numbers import compare_numbers
 from synth_pipeline.noise import permutations
 from synth_pipeline.parallel import thread_map
 

@@ -15,6 +15,7 @@ from synth_pipeline.metrics.privacy.search import (
     records,
 )
 from synth_pipeline.metrics.validity.holdout import holdout_problem
+from synth_pipeline.metrics.values import source_ranks
 from synth_pipeline.metrics.wording import percent
 from synth_pipeline.noise import Estimate, compare_shares
 from synth_pipeline.settings import Role
@@ -86,8 +87,7 @@ def _right_guesses(
 ) -> np.ndarray:
     if not secret.continuous:
         return truth == guess
-    counts = tables.counts(secret, "source")[:-1]
-    ranks = np.append((np.cumsum(counts) - counts / 2) / max(counts.sum(), 1), -1)
+    ranks = source_ranks(tables, secret, null=-1)
     return np.abs(ranks[truth] - ranks[guess]) <= _CLOSE_GUESS
 
 

@@ -10,7 +10,7 @@ from synth_pipeline.metrics.privacy.copies import MEMORISED
 from synth_pipeline.metrics.privacy.records import flattened, incomplete, views
 from synth_pipeline.metrics.privacy.search import closest_in_source, lookup_sampling, lookups
 from synth_pipeline.metrics.validity.holdout import real_roles
-from synth_pipeline.metrics.wording import listed
+from synth_pipeline.metrics.wording import one_value_or_none
 from synth_pipeline.noise import compare_shares
 from synth_pipeline.noise.shares import beyond_all_real, error_of_sum
 from synth_pipeline.settings import Role
@@ -58,7 +58,7 @@ def dcr_score(tables: Comparison) -> Output:
     rating = "Low" if value < 0.75 else "Medium" if value < 1 else "High"
     found = Measurement(value, 1.0, noise, figures={"rating": rating})
     if flat := [column.name for column in flattened(tables)]:
-        found.undefined = f"the candidate has one value or none in {listed(flat)}"
+        found.undefined = one_value_or_none(flat)
         found.blames, found.figures = tuple(flat), {}
     yield found
     yield _distance_chart({role: own.first for role, own in closest.items()})

@@ -12,6 +12,8 @@ from synth_pipeline.metrics.base import Measurement, Output, metric
 from synth_pipeline.metrics.privacy.matching import allow_half_the_reference
 from synth_pipeline.metrics.shares import excess_share
 from synth_pipeline.metrics.validity.holdout import real_roles
+from synth_pipeline.metrics.values import source_values
+from synth_pipeline.settings import MODELLED
 
 _LONG_NUMBER = 1_000_000
 _NEAR_UNIQUE = 0.9
@@ -23,8 +25,7 @@ def _is_long_number(tables: Comparison, column: Column) -> bool:
     """Whether the source holds near-unique whole numbers of 7 digits or more."""
     if column.facts.type != "number" or column is tables.time:
         return False
-    held = tables.counts(column, "source")[:-1] > 0
-    values = column.levels[held]
+    values = source_values(tables, column)
     if not len(values) or np.median(np.abs(values)) < _LONG_NUMBER:
         return False
     holders = tables.holders(column.codes, column.cells)[:-1]
@@ -137,9 +138,8 @@ def replayed_values(tables: Comparison) -> Output:
     """Per key, id, pii or ignored column, or column of long near-unique whole numbers, the share
     of synthetic values that are the source's, whatever their case or spacing."""
     for column in tables.columns.values():
-        modelled = column.facts.kind in ("continuous", "categorical")
         if column.name in tables.settings.public or (
-            modelled and not _is_long_number(tables, column)
+            column.facts.kind in MODELLED and not _is_long_number(tables, column)
         ):
             continue
         if tables.counts(column, "source")[:-1].any():

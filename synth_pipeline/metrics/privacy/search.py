@@ -9,6 +9,7 @@ from synth_pipeline.comparison import Column, Comparison, shared
 from synth_pipeline.metrics.base import Output, Sampling
 from synth_pipeline.metrics.privacy.records import View
 from synth_pipeline.metrics.validity.holdout import real_roles
+from synth_pipeline.metrics.values import source_values
 from synth_pipeline.settings import Role
 
 _MOST_LOOKUPS, _FEWEST_LOOKUPS = 25_000, 10_000
@@ -20,7 +21,7 @@ def _extent(tables: Comparison, column: Column) -> tuple[float, float]:
     """The least finite source value, and the range."""
     if not column.continuous:
         return 0.0, 0.0
-    values = column.levels[(tables.counts(column, "source")[:-1] > 0) & np.isfinite(column.levels)]
+    values = source_values(tables, column, finite=True)
     return (values[0], values[-1] - values[0]) if len(values) else (0.0, 0.0)
 
 

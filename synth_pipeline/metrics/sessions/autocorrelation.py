@@ -5,6 +5,7 @@ import numpy as np
 from synth_pipeline.algorithms.moments import pearson, series_moments
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Chart, Measurement, Output, metric, skipped
+from synth_pipeline.metrics.values import source_ranks
 from synth_pipeline.noise import permutations
 from synth_pipeline.noise.estimate import from_draws
 
@@ -15,9 +16,8 @@ _STRONG = 0.2
 
 def _ranks(tables: Comparison, column: Column) -> np.ndarray:
     """Values in session order as centred ranks among the source's, so no outlier decides."""
-    counts = tables.counts(column, "source")[:-1]
-    ranks = (np.cumsum(counts, dtype=np.int32) - counts / np.float32(2)) / max(counts.sum(), 1)
-    return np.append(ranks - 0.5, np.nan).astype(np.float32)[column.codes[tables.order]]
+    centred = (source_ranks(tables, column, null=np.nan) - 0.5).astype(np.float32)
+    return centred[column.codes[tables.order]]
 
 
 def _curve(ranks: np.ndarray, steps: np.ndarray, longest: int) -> np.ndarray:

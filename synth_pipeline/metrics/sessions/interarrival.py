@@ -6,7 +6,7 @@ from synth_pipeline.comparison import Column, Comparison, shared
 from synth_pipeline.comparison.column import SECOND
 from synth_pipeline.comparison.layout import array
 from synth_pipeline.metrics.base import Output, metric
-from synth_pipeline.metrics.distributions import compare_numbers
+from synth_pipeline.metrics.distributions.numbers import compare_numbers
 from synth_pipeline.noise import permutations
 
 

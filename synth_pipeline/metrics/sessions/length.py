@@ -4,7 +4,7 @@ import numpy as np
 
 from synth_pipeline.comparison import Column, Comparison, shared
 from synth_pipeline.metrics.base import Measurement, Output, metric
-from synth_pipeline.metrics.distributions import compare_numbers
+from synth_pipeline.metrics.distributions.numbers import compare_numbers
 from synth_pipeline.noise import permutations
 
 _FEWEST_SESSIONS = 5

@@ -10,7 +10,7 @@ from synth_pipeline.comparison.derived import TransitionKind, transition_table
 from synth_pipeline.comparison.layout import array
 from synth_pipeline.database import connect
 from synth_pipeline.metrics.base import Output, metric
-from synth_pipeline.metrics.distributions import compare_categories
+from synth_pipeline.metrics.distributions.categories import compare_categories
 from synth_pipeline.metrics.sessions.length import about_whole_sessions
 from synth_pipeline.metrics.shares import excess_share, unseen
 from synth_pipeline.noise import permutations

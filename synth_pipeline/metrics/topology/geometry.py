@@ -13,7 +13,7 @@ from synth_pipeline.metrics.base import (
     skipped,
     undefined,
 )
-from synth_pipeline.metrics.wording import listed
+from synth_pipeline.metrics.wording import one_value_or_none
 from synth_pipeline.noise.estimate import from_draws
 from synth_pipeline.settings import Role
 
@@ -94,8 +94,7 @@ def geometry_score(tables: Comparison) -> Output:
         return
     flat = [column.name for column in clouds.scales if tables.flattened(column)]
     if flat or len(synthetic) < options.landmarks:
-        damage = f"has one value or none in {listed(flat)}" if flat else "has too few points"
-        found = undefined(f"the candidate {damage}")
+        found = undefined(one_value_or_none(flat) if flat else "the candidate has too few points")
         found.blames = tuple(flat)
         yield found
         return

@@ -5,13 +5,9 @@ import numpy as np
 from synth_pipeline.comparison import Comparison
 from synth_pipeline.metrics.base import Output, metric, skipped
 from synth_pipeline.metrics.boosting import fit, model_input, predict
-from synth_pipeline.metrics.utility.efficacy import (
-    DECLARED,
-    Target,
-    cannot_train,
-    judge_efficacy,
-    split,
-)
+from synth_pipeline.metrics.utility.efficacy import DECLARED, judge_efficacy
+from synth_pipeline.metrics.utility.split import cannot_train, split
+from synth_pipeline.metrics.utility.target import Target
 from synth_pipeline.parallel import thread_map
 from synth_pipeline.settings import Role
 

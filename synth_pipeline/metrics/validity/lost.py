@@ -4,12 +4,12 @@ import numpy as np
 
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Measurement, Output, metric
-from synth_pipeline.metrics.distributions import nameable
+from synth_pipeline.metrics.distributions.crowd import nameable
+from synth_pipeline.metrics.values import FEW_VALUES
 from synth_pipeline.metrics.wording import percent
 from synth_pipeline.noise.estimate import TAIL, z_score
 
 NOTABLE = 0.005
-_FEW_VALUES = 20
 _TAIL_SHARE = 0.01
 _AS_GOOD_AS_LOST = 0.05  # of its share in the source, so that one stray row hides nothing
 _WIDEST_TAIL = 0.15
@@ -100,7 +100,7 @@ def lost_categories(tables: Comparison) -> Output:
     the candidate has all but lost."""
     for column in tables.features:
         counts = tables.counts(column, "source")[:-1]
-        if column.continuous and np.count_nonzero(counts) > _FEW_VALUES:
+        if column.continuous and np.count_nonzero(counts) > FEW_VALUES:
             yield from (_lost(tables, column, tail) for tail in _tail_shares(tables, counts.sum()))
         else:
             yield _lost(tables, column)

@@ -5,10 +5,10 @@ import numpy as np
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Measurement, Output, metric
 from synth_pipeline.metrics.shares import excess_share
+from synth_pipeline.metrics.values import FEW_VALUES, source_values
 from synth_pipeline.noise.shares import beyond_all_real
 
 _ABSURD = 20
-_FEW_VALUES = 20
 
 
 def _far_from(levels: np.ndarray, known: np.ndarray, ranges: float = 1) -> np.ndarray:
@@ -34,8 +34,8 @@ def _far_out(tables: Comparison, column: Column) -> np.ndarray:
 
 def _absurd(tables: Comparison, column: Column) -> Output:
     """A small source may miss a heavy tail, but not one that is this much further out."""
-    known = column.levels[(tables.counts(column, "source")[:-1] > 0) & np.isfinite(column.levels)]
-    if len(known) > _FEW_VALUES:
+    known = source_values(tables, column, finite=True)
+    if len(known) > FEW_VALUES:
         rows = tables.span("synthetic")
         absurd = _far_from(column.levels, known, _ABSURD) & np.isfinite(column.levels)
         hits = np.append(absurd, False)[column.codes[rows]]

@@ -1,9 +1,10 @@
 """Whether the candidate has the source's columns, readable values and enough rows."""
 
 from synth_pipeline.comparison import Comparison
-from synth_pipeline.comparison.entities import FEWEST_ENTITIES
 from synth_pipeline.metrics.base import Measurement, Output, metric
 from synth_pipeline.metrics.wording import listed
+from synth_pipeline.settings import MODELLED
+from synth_pipeline.tables.kinds import FEWEST_ENTITIES
 
 _TYPE_NAMES = {"number": "numbers", "time": "times", "boolean": "true or false"}
 
@@ -87,7 +88,7 @@ def min_entities(tables: Comparison) -> Output:
 def unreadable_values(tables: Comparison) -> Output:
     """Per column, the share of synthetic values that cannot be read as the source's type."""
     for facts in tables.layout.columns:
-        if facts.kind in ("continuous", "categorical") and facts.type != "text":
+        if facts.kind in MODELLED and facts.type != "text":
             yield Measurement(
                 facts.unreadable / max(tables.rows["synthetic"], 1),
                 subject=(facts.name,),

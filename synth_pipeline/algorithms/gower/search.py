@@ -9,7 +9,7 @@ from numba import njit
 from numba.extending import register_jitable
 
 from synth_pipeline.algorithms import lanes
-from synth_pipeline.algorithms.gower_tree import (
+from synth_pipeline.algorithms.gower.tree import (
     BITS,
     HIGH,
     LOW,

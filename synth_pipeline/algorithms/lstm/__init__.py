@@ -46,17 +46,12 @@ def predict(
     """
     for task in tasks:
         _check(task, classes, per_step)
-    # Plain arrays, so that a child process can read them without importing this package.
-    arrays = [
-        (t.train.values, t.train.offsets, t.train.labels, t.test.values, t.test.offsets)
-        for t in tasks
-    ]
-    arguments = (arrays, per_step, [int(seed) for seed in seeds], device, threads)
+    arguments = (tasks, per_step, [int(seed) for seed in seeds], device, threads)
     if sys.platform == "darwin":  # torch's OpenMP runtime crashes beside LightGBM's
         return _run_in_child(arguments)
-    from . import lstm_model
+    from synth_pipeline.algorithms.lstm.training import run
 
-    return lstm_model.run(*arguments)
+    return run(*arguments)
 
 
 def cuda_available() -> bool:
@@ -84,12 +79,11 @@ def _check(task: Task, classes: int, per_step: bool) -> None:
 
 
 def _run_in_child(arguments: tuple[Any, ...]) -> list[np.ndarray]:
-    """Run the model's file as a script: multiprocessing would run the user's script again."""
-    script = Path(__file__).with_name("lstm_model.py")
+    """Run the training as a script: multiprocessing would run the user's script again."""
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "predictions.pickle")
         child = subprocess.run(
-            [sys.executable, "-P", script, result],
+            [sys.executable, "-P", "-m", f"{__name__}.training", result],
             input=pickle.dumps(arguments, pickle.HIGHEST_PROTOCOL),
             capture_output=True,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synth_pipeline.algorithms.gower_search import walk
-from synth_pipeline.algorithms.gower_tree import build_tree, write_cells
+from synth_pipeline.algorithms.gower.search import walk
+from synth_pipeline.algorithms.gower.tree import build_tree, write_cells
 from synth_pipeline.parallel import thread_count, thread_map
 
 _NOBODY = np.iinfo(np.int32).min

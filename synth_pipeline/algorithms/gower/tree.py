@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from synth_pipeline.algorithms.gower_split import divide
+from synth_pipeline.algorithms.gower.split import divide
 from synth_pipeline.algorithms.lanes import LANES
 from synth_pipeline.parallel import thread_map
 

@@ -8,7 +8,7 @@ from numba import njit
 from numba.extending import register_jitable
 
 from synth_pipeline.algorithms.lanes import lowest_bit
-from synth_pipeline.algorithms.witness_times import (
+from synth_pipeline.algorithms.witness.times import (
     Witnesses,
     group_witnesses,
     time_edges,

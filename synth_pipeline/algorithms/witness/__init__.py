@@ -5,8 +5,8 @@ from numbers import Integral, Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from synth_pipeline.algorithms.witness_complex import Simplices, witness_complex
-from synth_pipeline.algorithms.witness_times import pack_points
+from synth_pipeline.algorithms.witness.complex import Simplices, witness_complex
+from synth_pipeline.algorithms.witness.times import pack_points
 from synth_pipeline.errors import InputError
 from synth_pipeline.parallel import thread_map
 
@@ -31,26 +31,17 @@ def mrlt(
     draws picks `landmarks` points, or all if there are fewer, and grows their witness complex
     up to `gamma` times the largest distance from a point to a landmark.
     """
-    return living_times(
-        points,
-        landmarks=landmarks,
-        gamma=gamma,
-        draws=draws,
-        max_points=max_points,
-        seed=seed,
-        threads=threads,
-    ).mean(axis=0)
+    return living_times(points, landmarks, gamma, draws, max_points, seed, threads).mean(axis=0)
 
 
 def living_times(
     points: ArrayLike,
-    *,
-    landmarks: int = 64,
-    gamma: float = 1 / 128,
-    draws: int = 100,
-    max_points: int = 5000,
-    seed: int = 0,
-    threads: int | None = None,
+    landmarks: int,
+    gamma: float,
+    draws: int,
+    max_points: int,
+    seed: int,
+    threads: int | None,
 ) -> np.ndarray:
     """The relative living times of each draw, [draws, 100]. The options are those of `mrlt`."""
     cloud = _read_points(points)
@@ -70,13 +61,9 @@ def living_times(
     cloud = _rescale(cloud)
     witnesses = pack_points(cloud)
     chosen = [rng.choice(len(cloud), size, replace=False) for _ in range(draws)]
-    return np.array(thread_map(lambda rows: _draw(witnesses, cloud[rows], gamma), chosen, threads))
-
-
-def draw_living_times(points: ArrayLike, landmarks: ArrayLike, gamma: float) -> np.ndarray:
-    """The relative living times of one draw, whose `landmarks` are indexes into `points`."""
-    cloud = _rescale(_read_points(points))
-    return _draw(pack_points(cloud), cloud[np.asarray(landmarks)], gamma)
+    return np.array(
+        thread_map(lambda rows: one_draw(witnesses, cloud[rows], gamma), chosen, threads)
+    )
 
 
 def _read_points(points: ArrayLike) -> np.ndarray:
@@ -102,7 +89,8 @@ def _rescale(cloud: np.ndarray) -> np.ndarray:
     return np.ldexp(cloud, -np.frexp(np.abs(cloud).max())[1], order="C")
 
 
-def _draw(witnesses: np.ndarray, landmarks: np.ndarray, gamma: float) -> np.ndarray:
+def one_draw(witnesses: np.ndarray, landmarks: np.ndarray, gamma: float) -> np.ndarray:
+    """The relative living times for these landmarks. `witnesses` come from `pack_points`."""
     if len(landmarks) < 4 or (landmarks == landmarks[0]).all():
         return np.eye(1, HOLE_COUNTS)[0]
     alpha, edges, triangles = witness_complex(witnesses, landmarks, float(gamma))

@@ -1,0 +1,1 @@
+"""Compare one distribution across the tables: its distance, what differs, and its chart."""
