@@ -136,13 +136,16 @@ def test_mismatched_shapes_are_refused():
         GowerIndex(table, np.zeros(5, np.int32)).search(table, np.zeros(4, np.int32))
 
 
-def test_two_owners_can_be_left_out():
-    random = np.random.default_rng(0)
-    numbers = random.random((500, 3), np.float32)
-    owners = random.integers(6, size=500, dtype=np.int32)
-    left_out = random.integers(6, size=(500, 2), dtype=np.int32)
-    table = Records(numbers, np.empty((500, 0), np.int32))
-    distances, _ = GowerIndex(table, owners).search(table, left_out)
-    gaps = np.abs(numbers[:, None] - numbers).mean(axis=2)
-    gaps[(owners == left_out[:, :, None]).any(axis=1)] = np.inf
-    np.testing.assert_allclose(distances, gaps.min(axis=1), atol=1e-6)
+@pytest.mark.parametrize("seed", range(24))
+def test_the_two_nearest_owners_match_a_search_of_every_pair(seed):
+    rng = np.random.default_rng(seed)
+    rows, entities = [1, 40, 6_000][seed % 3], [1, 2, 7, 3_000][seed % 4]
+    table, queries = (records(rng, n, 2, 1, levels=seed // 12 * 6) for n in (rows, 50))
+    # Owners lie in bands, so that some fill whole branches.
+    bands = np.nan_to_num(table.numbers[:, 0]).argsort().argsort() * entities // rows
+    owners, exclude = bands.astype(np.int32), rng.integers(-1, entities, 50, dtype=np.int32)
+    pairs = np.where(exclude[:, None] == owners, 1, all_distances(queries, table))
+    by_owner = [pairs[:, owners == owner].min(axis=1) for owner in np.unique(owners)]
+    expected = np.sort([*by_owner, np.ones(50)], axis=0)[:2]
+    found = GowerIndex(table, owners).search_two(queries, exclude)
+    np.testing.assert_allclose(found, expected, rtol=2e-6)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from synth_pipeline.algorithms.gower.search import walk
+from synth_pipeline.algorithms.gower.search import Hunt, walk
 from synth_pipeline.algorithms.gower.tree import build_tree, write_cells
 from synth_pipeline.parallel import thread_count, thread_map
 
@@ -41,32 +41,44 @@ class GowerIndex:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each query's distance to its nearest row, and that row's index.
 
-        Query i never matches a row of the owner, or of the two owners, in `exclude[i]`; -1
-        excludes none. A query with no row to match gets distance 1 and index -1. Ties depend on
-        the query and reference alone.
+        Query i never matches a row of the owner `exclude[i]`; -1 excludes none. A query with no
+        row to match gets distance 1 and index -1. Ties depend on the query and reference alone.
         """
+        hunt = self._hunt(queries, exclude, two=False)
+        return self._mean(hunt.nearest), hunt.rows
+
+    def search_two(
+        self, queries: Records, exclude: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """As `search`, each query's distances to its nearest owner and to the next one."""
+        hunt = self._hunt(queries, exclude, two=True)
+        return self._mean(hunt.nearest), self._mean(hunt.limits)
+
+    def _mean(self, sums: np.ndarray) -> np.ndarray:
+        return np.where(np.isinf(sums), 1, sums.astype(np.float64) / max(sum(self._widths), 1))
+
+    def _hunt(self, queries: Records, exclude: np.ndarray | None, two: bool) -> Hunt:
         count, columns = len(queries.numbers), sum(self._widths)
         if _widths(queries) != self._widths:
             raise ValueError("The queries must have the columns of the reference.")
         if exclude is not None and len(exclude) != count:
             raise ValueError("There must be one owner to exclude for each query.")
-        excluded = np.full((count, 2), _NOBODY, np.int32)
+        excluded, holders = np.full((2, count), _NOBODY, np.int32)
         if exclude is not None:
-            owners = exclude if exclude.ndim == 2 else exclude[:, None]
-            np.copyto(excluded, owners, where=owners >= 0)
-        sums = np.full(count, np.inf, np.float32)
-        found = np.full(count, -1, np.int64)
+            np.copyto(excluded, exclude, where=exclude >= 0)
+        nearest, limits = np.full((2, count), np.inf, np.float32)
+        arrays = excluded, nearest, np.full(count, -1, np.int64), holders, limits
         # Large batches share more work and small ones balance the threads. Results are the same.
         step = min(max(count // (4 * thread_count(self._threads)), 64), 1024)
 
         def search_batch(start: int) -> None:
             batch = slice(start, start + step)
-            table = np.empty((len(sums[batch]), columns), np.float32)
+            table = np.empty((len(nearest[batch]), columns), np.float32)
             write_cells(queries.numbers[batch], queries.categories[batch], table)
-            walk(self._tree, table, excluded[batch], sums[batch], found[batch])
+            walk(self._tree, table, Hunt._make([*(array[batch] for array in arrays), two]))
 
         thread_map(search_batch, range(0, count, step), self._threads)
-        return np.where(found < 0, 1, sums.astype(np.float64) / max(columns, 1)), found
+        return Hunt(*arrays, two)
 
 
 def _widths(records: Records) -> tuple[int, int]:

@@ -4,6 +4,8 @@ Bounds and distances add the same columns in the same order, so rounding never l
 bound above the distance of a row inside it.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 from numba.extending import register_jitable
@@ -21,11 +23,20 @@ from synth_pipeline.algorithms.gower.tree import (
 from synth_pipeline.algorithms.lanes import LANES
 
 
+class Hunt(NamedTuple):
+    """Where the search stands for each query. Distances are sums of gaps."""
+
+    excluded: np.ndarray  # an owner whose rows do not count
+    nearest: np.ndarray  # the distance to the nearest row so far
+    rows: np.ndarray  # that row
+    holders: np.ndarray  # its owner, with `two`
+    limits: np.ndarray  # `nearest` or, with `two`, the distance to the nearest of another owner
+    two: bool
+
+
 @njit(cache=True, nogil=True)
-def walk(
-    tree: Tree, queries: np.ndarray, excluded: np.ndarray, best: np.ndarray, found: np.ndarray
-) -> None:
-    """Walk depth first, lowering each query's `best` sum of gaps and setting its `found` row.
+def walk(tree: Tree, queries: np.ndarray, hunt: Hunt) -> None:
+    """Walk depth first, visiting whatever may lie within a query's limit.
 
     At a node, each query joins the queue of every child that may hold a closer row. The queues
     of first choices run before the others, so that those meet a tight limit. A whole queue
@@ -42,7 +53,7 @@ def walk(
         visitors[query] = query
 
     _bound_children(tree, np.int64(0), queries, visitors, bounds[0])
-    _enqueue(tree.sole_owners[0], visitors, excluded, best, bounds[0], queues[0], lengths[0])
+    _enqueue(tree.sole_owners[0], visitors, hunt, bounds[0], queues[0], lengths[0])
     level = 0
     while level >= 0:
         node, turn = path[level, 0], path[level, 1]
@@ -53,7 +64,7 @@ def walk(
         child, size = turn % LANES, 0
         for place in range(lengths[level, turn]):
             visitors[size] = query = queues[level, turn, place]
-            size += bounds[level, query * LANES + child] < best[query]
+            size += bounds[level, query * LANES + child] < hunt.limits[query]
         lengths[level, turn] = 0
         if not size:
             continue
@@ -63,10 +74,10 @@ def walk(
             path[level, 0], path[level, 1] = inner, 0
             _bound_children(tree, inner, queries, group, bounds[level])
             owners = tree.sole_owners[inner]
-            _enqueue(owners, group, excluded, best, bounds[level], queues[level], lengths[level])
+            _enqueue(owners, group, hunt, bounds[level], queues[level], lengths[level])
         else:
             start, stop = tree.cuts[node, child], tree.cuts[node, child + 1]
-            _scan_leaf(tree, start, stop - start, queries, group, excluded, best, found, sums)
+            _scan_leaf(tree, start, stop - start, queries, group, hunt, sums)
 
 
 @register_jitable(_nrt=False)
@@ -95,23 +106,25 @@ def _bound_children(
 def _enqueue(
     sole_owners: np.ndarray,
     visitors: np.ndarray,
-    excluded: np.ndarray,
-    best: np.ndarray,
+    hunt: Hunt,
     bounds: np.ndarray,
     queues: np.ndarray,
     lengths: np.ndarray,
 ) -> None:
     """Queue each visitor at `child` for its first choice, and at LANES + `child` for the others."""
     for query in visitors:
-        hopeful = rest = lanes.below(lanes.load(bounds, query * LANES), lanes.repeat(best[query]))
+        hopeful = rest = lanes.below(
+            lanes.load(bounds, query * LANES), lanes.repeat(hunt.limits[query])
+        )
         first, least = -1, np.float32(np.inf)
         while rest:
             child = lanes.lowest_bit(rest)
             rest &= rest - 1
-            if _is_excluded(sole_owners[child], excluded, query):
+            bound = bounds[query * LANES + child]
+            if _is_useless(hunt, query, sole_owners[child], bound):
                 hopeful ^= 1 << child
-            elif bounds[query * LANES + child] < least:
-                first, least = child, bounds[query * LANES + child]
+            elif bound < least:
+                first, least = child, bound
         while hopeful:
             child = lanes.lowest_bit(hopeful)
             hopeful &= hopeful - 1
@@ -127,28 +140,36 @@ def _scan_leaf(
     size: int,
     queries: np.ndarray,
     visitors: np.ndarray,
-    excluded: np.ndarray,
-    best: np.ndarray,
-    found: np.ndarray,
+    hunt: Hunt,
     sums: np.ndarray,
 ) -> None:
     """Compare each visitor with all the rows of a leaf at once."""
     cells, owners, columns = tree.cells, tree.owners, queries.shape[1]
     for query in visitors:
-        total = lanes.repeat(np.float32(0))
+        total, limit = lanes.repeat(np.float32(0)), lanes.repeat(hunt.limits[query])
         for column in range(columns):
             values = lanes.load(cells, start * columns + column * size)
             total = lanes.add(total, lanes.capped_gap(lanes.repeat(queries[query, column]), values))
-        closer = lanes.below(total, lanes.repeat(best[query])) & ((1 << size) - 1)
+        closer = lanes.below(total, limit) & ((1 << size) - 1)
         lanes.store(sums, 0, total)
         while closer:
             lane = lanes.lowest_bit(closer)
             closer &= closer - 1
-            left_out = len(owners) > 0 and _is_excluded(owners[start + lane], excluded, query)
-            if sums[lane] < best[query] and not left_out:
-                best[query], found[query] = sums[lane], tree.rows[start + lane]
+            distance, owner = sums[lane], owners[start + lane] if len(owners) else -1
+            if distance >= hunt.limits[query] or _is_useless(hunt, query, owner, distance):
+                continue
+            if not hunt.two:
+                hunt.limits[query] = distance
+            elif owner != hunt.holders[query]:
+                hunt.limits[query] = max(distance, hunt.nearest[query])
+            if distance < hunt.nearest[query]:
+                hunt.nearest[query], hunt.rows[query] = distance, tree.rows[start + lane]
+                if hunt.two:
+                    hunt.holders[query] = owner
 
 
-@njit(inline="always")
-def _is_excluded(owner: int, excluded: np.ndarray, query: int) -> bool:
-    return (owner == excluded[query, 0]) | (owner == excluded[query, 1])
+@register_jitable(_nrt=False, inline="always")
+def _is_useless(hunt: Hunt, query: int, owner: int, distance: float) -> bool:
+    """Whether an owner's rows at this distance or more can change nothing."""
+    beaten = (owner == hunt.holders[query]) & (distance >= hunt.nearest[query])
+    return beaten | (owner == hunt.excluded[query])

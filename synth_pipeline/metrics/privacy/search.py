@@ -74,8 +74,5 @@ def closest_in_source(tables: Comparison, view: View) -> dict[Role, Closest]:
     index, owners, found = index_of(tables, view, "source"), tables.entities.of_row, {}
     for role in ("synthetic", *real_roles(tables)):
         rows = lookups(tables, role)
-        queries = records(tables, view, rows)
-        first, nearest = index.search(queries, owners[rows])
-        second, _ = index.search(queries, np.column_stack([owners[rows], owners[nearest]]))
-        found[role] = Closest(first, second)
+        found[role] = Closest(*index.search_two(records(tables, view, rows), owners[rows]))
     return found
