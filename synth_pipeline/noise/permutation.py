@@ -15,6 +15,7 @@ _SMALL_GROUPS = 32
 _LARGE_GROUPS = (96, 1_000)  # the more the steadier, but every pair of columns pays for each
 _KS_BINS = 512
 _DENSE_CELLS = 8192
+_DIGITS = 14  # beyond these, a distance is rounding error
 
 
 @dataclass(frozen=True)
@@ -51,24 +52,23 @@ class Permutations:
         cell_of = cell_of.astype(np.int32, copy=False)
         return count_by_group(codes, cell_of, cells, self.groups_at(positions), self.group_count)
 
-    def differences(self, counts: np.ndarray) -> np.ndarray:
-        """One side's shares less the other's, of `counts[group, ..., cell]`, or NaN if empty."""
-        with np.errstate(divide="ignore", invalid="ignore"):
-            first, second = (1 / side[..., None] for side in self.sides(counts.sum(axis=-1)))
-            gaps = np.tensordot(self.left, counts, 1)  # the other side holds the rest
-            rest = counts[:-1].sum(axis=0) - gaps
-            gaps *= first
-            rest *= second
-        return np.subtract(gaps, rest, out=gaps)
+    def _weights(self, totals: np.ndarray) -> np.ndarray:
+        """As [way, group], what turns the counts of groups of these sizes into one side's shares
+        less the other's."""
+        left, right = (np.maximum(size, 1)[:, None] for size in self.sides(totals))
+        return self.left / left - self.right / right
 
     def _settle(self, distances: np.ndarray, totals: np.ndarray) -> np.ndarray:
-        """Values on one side only score 1, and none on either side 0."""
-        return np.where(np.isnan(distances), totals[:-1].sum(axis=0) > 0, distances)
+        """Values on one side only score 1, none on either side 0, and equal shares exactly 0."""
+        distances = distances.round(_DIGITS)
+        distances[np.minimum(*self.sides(totals)) == 0] = totals[:-1].any()
+        return distances
 
     def table_distances(self, counts: np.ndarray) -> np.ndarray:
-        """Total variation distances of `counts[group, ..., cell]`."""
-        gaps = self.differences(counts)
-        return self._settle(np.abs(gaps, out=gaps).sum(axis=-1) / 2, counts.sum(axis=-1))
+        """Total variation distances of `counts[group, ..., cell]`: tables of the same rows."""
+        totals = counts.reshape(len(counts), -1, counts.shape[-1])[:, 0].sum(axis=1)
+        gaps = np.tensordot(self._weights(totals), counts, 1)
+        return self._settle(np.abs(gaps, out=gaps).sum(axis=-1) / 2, totals)
 
     def tv(self, codes: np.ndarray, cells: int, positions: np.ndarray | None = None) -> np.ndarray:
         """Total variation distances of codes."""
@@ -76,12 +76,11 @@ class Permutations:
             return self.table_distances(self.tally(codes, np.arange(cells), positions))
         groups = self.groups_at(positions)
         totals = np.bincount(groups, minlength=self.group_count).astype(np.float64)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            weights = self.left.T / (self.left @ totals) - self.right.T / (self.right @ totals)
+        weights = self._weights(totals).T
         gaps = sum(
             np.abs(block @ weights).sum(axis=0) for block in self._sparse(codes, cells, groups)
         )
-        return self._settle(np.where(np.isnan(weights).any(axis=0), np.nan, gaps / 2), totals)
+        return self._settle(np.asarray(gaps) / 2, totals)
 
     def _sparse(self, codes: np.ndarray, cells: int, groups: np.ndarray) -> Iterator[np.ndarray]:
         from scipy.sparse import csr_array
@@ -103,10 +102,11 @@ class Permutations:
             np.floor_divide(below, below[-1] // _KS_BINS + 1, out=cell_of[:-1])
             cell_of[-1] = _KS_BINS
         counts = self.tally(column.codes, cell_of, positions)[:, :-1]
-        gaps = np.abs(self.differences(counts).cumsum(axis=1)).max(axis=1, initial=0)
+        totals = counts.sum(axis=1)
+        gaps = np.abs((self._weights(totals) @ counts).cumsum(axis=1)).max(axis=1, initial=0)
         if ours.any() and theirs.any():
             gaps[0] = widest_gap(ours, theirs)
-        return self._settle(gaps, counts.sum(axis=1))
+        return self._settle(gaps, totals)
 
     def distance(self, column: Column) -> np.ndarray:
         """KS for a continuous column, TV for a categorical one."""
