@@ -1,29 +1,34 @@
 """Time whole evaluations of awkward shapes through the function, the command and Dagster.
 
-python -m benchmarks.scale [SHAPE ...] [--ways function command multiprocess] [--families ...]
+python -m benchmarks.scale [SHAPE ...] [--ways function command multiprocess] [--by-family]
 
-Each is a fresh process, so imports count. Memory is the peak resident size of the largest process.
+Each is a fresh process with an empty `out`, so imports count. Memory is the peak resident size of
+the largest process.
 """
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from multiprocessing import get_context
+from collections.abc import Iterator
 from pathlib import Path
+from typing import get_args
 
 import yaml
 
-from benchmarks.shapes import SHAPES
+from benchmarks.projects import project
+from benchmarks.shapes import SHAPES, TARGETS
+from synth_pipeline.settings import Family
 
+FAMILIES = get_args(Family)
 _BIN = Path(sys.executable).parent
 _FUNCTION = """
 import yaml, synth_pipeline
 synth_pipeline.evaluate(**yaml.safe_load(open("evaluation.yaml"))).write_report("report.html")
 """
-_DEFINITIONS = "import synth_pipeline\ndefs = synth_pipeline.build_definitions('evaluation.yaml')\n"
 WAYS: dict[str, list[str | Path]] = {
     "function": [sys.executable, "-c", _FUNCTION],
     "command": [_BIN / "synth-pipeline", "run", "evaluation.yaml"],
@@ -39,51 +44,49 @@ WAYS: dict[str, list[str | Path]] = {
 }
 
 
-def write_project(shape: str, folder: Path, families: list[str] | None) -> None:
-    import numpy as np
-
-    files = {}
-    for seed, role in enumerate(("source", "synthetic", "holdout")):
-        table, settings = SHAPES[shape](np.random.default_rng(seed))
-        files[role] = f"{role}.{'csv' if shape == 'CSV' else 'parquet'}"
-        (table.to_csv if shape == "CSV" else table.to_parquet)(folder / files[role], index=False)
-    (folder / "evaluation.yaml").write_text(
-        yaml.safe_dump(files | settings | {"families": families})
-    )
-    (folder / "definitions.py").write_text(_DEFINITIONS)
-    (folder / "dagster.yaml").write_text("telemetry: {enabled: false}\n")
-
-
-def run(way: str, folder: Path) -> str:
-    environment = os.environ | {"DAGSTER_HOME": str(folder) if way == "multiprocess" else ""}
-    start = time.perf_counter()
-    with (folder / "log").open("w") as log:
+def run(way: str, folder: Path) -> tuple[float, float]:
+    """The seconds and the gigabytes. A run that fails or is blocked ends the benchmark."""
+    shutil.rmtree(folder / "out", ignore_errors=True)
+    with tempfile.TemporaryDirectory() as home, (folder / "log").open("w") as log:
+        Path(home, "dagster.yaml").write_text("telemetry: {enabled: false}\n")
+        environment = os.environ | {"DAGSTER_HOME": home if way == "multiprocess" else ""}
+        start = time.perf_counter()
         process = subprocess.Popen(WAYS[way], cwd=folder, env=environment, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
+        seconds = time.perf_counter() - start
     if status:
-        print((folder / "log").read_text()[-3_000:], file=sys.stderr)
-    gigabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    return f"{seconds:.1f} s, {gigabytes:.1f} GB" + " (failed)" * bool(status)
+        sys.exit((folder / "log").read_text()[-3_000:])
+    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+
+
+def whole(shape: str, folder: Path, ways: list[str]) -> Iterator[str]:
+    for way in ways:
+        yield "{:.1f} s, {:.1f} GB".format(*run(way, folder))
+
+
+def by_family(shape: str, folder: Path, ways: list[str]) -> Iterator[str]:
+    file = folder / "evaluation.yaml"
+    settings = yaml.safe_load(file.read_text())
+    settings.setdefault("target", TARGETS.get(shape, "device"))
+    for family in FAMILIES:
+        if family == "sessions" and "sessions" not in settings:
+            yield "–"
+            continue
+        file.write_text(yaml.safe_dump(settings | {"families": [family]}))
+        yield " / ".join(f"{run(way, folder)[0]:.1f}" for way in ways)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shapes", nargs="*", default=list(SHAPES))
     parser.add_argument("--ways", nargs="+", choices=list(WAYS), default=list(WAYS))
-    parser.add_argument("--families", nargs="+")
+    parser.add_argument("--by-family", action="store_true", help="run each family alone")
     options = parser.parse_args()
-    print("| Shape |", " | ".join(options.ways), "|\n" + "|---" * (1 + len(options.ways)) + "|")
+    cells, heads = (by_family, FAMILIES) if options.by_family else (whole, options.ways)
+    print("| Shape |", " | ".join(heads), "|\n" + "|---" * (1 + len(heads)) + "|")
     for shape in options.shapes:
-        with tempfile.TemporaryDirectory() as scratch:
-            # In a process of its own, as a child's peak memory starts at its parent's.
-            writer = get_context("spawn").Process(
-                target=write_project, args=(shape, Path(scratch), options.families)
-            )
-            writer.start()
-            writer.join()
-            cells = " | ".join(run(way, Path(scratch)) for way in options.ways)
-        print(f"| {shape} | {cells} |", flush=True)
+        with project(shape) as folder:
+            print(f"| {shape} | {' | '.join(cells(shape, folder, options.ways))} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -68,3 +68,5 @@ SHAPES: dict[str, Callable[[Random], Shape]] = {
     "1M rows": lambda random: events(random, 1_000_000, 50_000),
     "10M rows": lambda random: events(random, 10_000_000, 500_000),
 }
+# What the utility family predicts, where it is timed alone and the shape sets no target.
+TARGETS = {"numeric only": "x0", "text heavy": "tag10", "one huge session": "page"}

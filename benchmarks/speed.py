@@ -33,9 +33,8 @@ def lstm(folder: Path) -> tuple[float, str]:
 
 def mrlt(folder: Path) -> tuple[float, str]:
     points = workloads.windows(folder)
-    return timed(lambda: metrics.mrlt(points, landmarks=LANDMARKS, gamma=GAMMA, draws=DRAWS), 5)[
-        0
-    ], ""
+    options = {"landmarks": LANDMARKS, "gamma": GAMMA, "draws": DRAWS}
+    return timed(lambda: metrics.mrlt(points, **options), 5)[0], ""
 
 
 def report(folder: Path) -> tuple[float, str]:
