@@ -9,11 +9,11 @@ import duckdb
 from synth_pipeline.parallel import thread_count
 from synth_pipeline.settings import Compute
 
+Connection = duckdb.DuckDBPyConnection
+
 
 @contextmanager
-def connect(
-    compute: Compute | None = None, database: str | None = None
-) -> Iterator[duckdb.DuckDBPyConnection]:
+def connect(compute: Compute | None = None, database: str | None = None) -> Iterator[Connection]:
     """A connection in UTC, with no access to files, the network or extension downloads.
 
     It works in memory, or read-only on the file `database`, and spills to a private folder.

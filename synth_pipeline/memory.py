@@ -4,11 +4,22 @@ import gc
 
 import pyarrow as pa
 
-LARGE = 12_000_000  # rows in all tables together
+_LONG = 12_000_000  # rows in all tables together
+_LARGE = 8 * _LONG  # their values
+
+
+def is_large(rows: int, columns: int) -> bool:
+    """Whether tables are too large to keep what a later step could make or read again."""
+    return rows > _LONG or rows * columns > _LARGE
+
+
+def column_threads(rows: int, threads: int | None) -> int | None:
+    """On long tables, a second column at a time would double the peak memory."""
+    return 1 if rows > _LONG else threads
 
 
 def release_memory(rows: int) -> None:
-    """Hand back what earlier steps left behind. On small tables it is not worth the time."""
-    if rows > LARGE:
+    """Hand back what earlier steps left behind. On shorter tables it is not worth the time."""
+    if rows > _LONG:
         gc.collect()
         pa.default_memory_pool().release_unused()

@@ -1,10 +1,10 @@
-"""The steps of an evaluation, declared once. `evaluate` and the Dagster assets both run these."""
+"""The steps of an evaluation. `evaluate` runs them in memory, and `store.run` on stored tables."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from synth_pipeline.comparison import Comparison, Layout, MemoryShelf, Shelf
-from synth_pipeline.comparison.derived import DERIVED, derived_tables
+from synth_pipeline.comparison.derived import derive, derived_tables
 from synth_pipeline.comparison.prepare import Original, prepare
 from synth_pipeline.errors import InputError
 from synth_pipeline.gate.names import (
@@ -68,5 +68,5 @@ def compare_in_memory(settings: Settings, metrics: list[Metric] | None = None) -
     shelf = MemoryShelf()
     tables = Comparison(settings, align(originals, settings, shelf), shelf, originals)
     for name in needed_tables(settings, metrics):
-        DERIVED[name](tables)
+        derive(tables, name)
     return tables

@@ -9,11 +9,13 @@ import pytest
 from synth_pipeline import InputError, __version__, evaluate
 from synth_pipeline.gate.card import Card
 from synth_pipeline_tests.samples import (
+    SERIES,
     VISITS,
     differences,
     find,
     identified,
     people,
+    series,
     trio,
     visits,
 )
@@ -81,8 +83,19 @@ def test_a_scorecard_of_a_later_format_is_refused():
 def test_sampling_is_recorded():
     card = evaluate(people(100), people(300, 1), families=["detection"])
     assert [(one["metric"], one["used"], one["total"]) for one in card.sampling] == [
-        ("adversarial_auc", 200, 400)
+        ("adversarial_auc", 200, 400),
+        ("adversarial_accuracy", 200, 400),
     ]
+
+
+def test_rows_sampled_to_set_up_a_metric_are_recorded_too():
+    tables = series(110_000), series(110_000, 1)
+    options = {"families": ["sessions", "topology"], "topology": {"draws": 2, "points": 200}}
+    card = evaluate(*tables, sessions=SERIES, **options)
+    assert {(one["metric"], one["used"]) for one in card.sampling if one["total"] == 110_000} == {
+        ("autocorrelation", 2**15),
+        ("geometry_score", 100_000),
+    }
 
 
 def test_the_seed_moves_references_but_no_exact_value():

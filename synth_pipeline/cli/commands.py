@@ -1,5 +1,6 @@
 """Commands and flags. Everything heavy is imported late, so that help comes at once."""
 
+import gc
 import sys
 import traceback
 from collections.abc import Callable
@@ -20,6 +21,7 @@ def _with_exit_status(command: Command) -> Command:
 
     @wraps(command)
     def guarded(**options: Any) -> None:
+        gc.set_threshold(200_000)  # Dagster's imports and wide scorecards make many lasting objects
         try:
             status = command(**options)
         except InputError as error:

@@ -11,16 +11,10 @@ import numpy as np
 from synth_pipeline.algorithms.counting import count, count_holders
 from synth_pipeline.algorithms.hashing import add_column
 from synth_pipeline.comparison.column import Column
-from synth_pipeline.comparison.entities import (
-    BLOCKS,
-    Entities,
-    cut_into_blocks,
-    has_duplicates,
-)
+from synth_pipeline.comparison.entities import Entities, declared_entities, working_entities
 from synth_pipeline.comparison.layout import Layout, Shelf, array
 from synth_pipeline.comparison.prepare import Original
 from synth_pipeline.settings import MODELLED, Role, Sessions, Settings
-from synth_pipeline.tables.encode import encode_numbers
 from synth_pipeline.tables.kinds import FEWEST_ENTITIES
 
 Arguments = ParamSpec("Arguments")
@@ -140,17 +134,7 @@ class Comparison:
     @cached_property
     def owners(self) -> Entities:
         """Entities as the settings define them, however few."""
-        if self.layout.entity:
-            column = self.columns[self.layout.entity]
-            codes = np.where(column.codes == column.null, np.int32(-1), column.codes)
-        elif self.settings.sessions:
-            codes = np.full(self.total_rows, -1, np.int32)
-            codes[self.order] = array(self.shelf["sessions"], "session")
-        else:
-            spans = {role: self.span(role) for role in self.roles}
-            numbers = {role: range(span.start, span.stop) for role, span in spans.items()}
-            return Entities(np.arange(self.total_rows, dtype=np.int32), numbers)
-        return Entities.from_codes({role: codes[self.span(role)] for role in self.roles})
+        return declared_entities(self)
 
     @property
     def in_blocks(self) -> bool:
@@ -164,39 +148,10 @@ class Comparison:
             add_column(hashes, column.codes[rows], place, 1)
         return hashes
 
-    def _with_duplicates(self) -> Entities | None:
-        """Sets of identical rows as entities, if rows are entities and the source has duplicates.
-
-        A row's duplicate would otherwise pass for a stranger who is just like it, and hide copies.
-        """
-        if self.layout.entity or self.settings.sessions:
-            return None
-        variety = sum(np.log(max(column.null, 1)) for column in self.features)
-        if variety < 2 * np.log(self.rows["source"]):  # so few rows are possible that twins are due
-            return None
-        if not has_duplicates(self.hashes(self.features, self.span("source"))):
-            return None
-        codes, _ = encode_numbers(self.hashes(self.features).view(np.int64))
-        return Entities.from_codes({role: codes[self.span(role)] for role in self.roles})
-
     @cached_property
     def entities(self) -> Entities:
-        """The units of noise, folds and privacy references.
-
-        An entity far larger than any in the source is cut up, or a candidate with a broken key
-        would widen its own limits.
-        """
-        owners = self._with_duplicates() or self.owners
-        sizes = count(owners.of_row, owners.total)
-        largest = int(sizes[: len(owners.numbers["source"])].max())
-        longest = -(-self.rows["source"] // BLOCKS) if self.in_blocks else 2 * largest
-        if sizes.max() <= longest:
-            return owners
-        rank = np.arange(self.total_rows)
-        if self.settings.sessions:
-            rank[self.order] = np.arange(len(self.order))
-        blocks = cut_into_blocks(owners.of_row, rank, longest)
-        return Entities.from_codes({role: blocks[self.span(role)] for role in self.roles})
+        """The units of noise, folds and privacy references."""
+        return working_entities(self)
 
     @cached_property
     def _source_by_entity(self) -> np.ndarray:

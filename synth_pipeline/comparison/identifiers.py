@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from synth_pipeline.comparison.layout import array
+from synth_pipeline.database import connect
 from synth_pipeline.settings import Compute
 from synth_pipeline.sql import run_sql
 from synth_pipeline.tables.encode import encode_numbers, encode_text, stack
@@ -26,5 +27,6 @@ def encode_identifiers(
 
 def serials_of_text(text: pa.Array | pa.ChunkedArray, compute: Compute) -> np.ndarray:
     """The `level` of each text."""
-    reduced = run_sql("identifiers", compute, identifiers=pa.table({"value": text}))
+    with connect(compute) as connection:
+        reduced = run_sql(connection, "identifiers", identifiers=pa.table({"value": text}))
     return array(reduced, "stem") + array(reduced, "number")

@@ -10,7 +10,7 @@ from synth_pipeline.comparison.column import Column
 from synth_pipeline.comparison.identifiers import encode_identifiers
 from synth_pipeline.comparison.layout import ColumnFacts, Layout, Shelf
 from synth_pipeline.errors import InputError
-from synth_pipeline.memory import LARGE
+from synth_pipeline.memory import column_threads, is_large
 from synth_pipeline.parallel import thread_map
 from synth_pipeline.settings import Role, Settings
 from synth_pipeline.tables.cast import Cast, cast_column, match_columns
@@ -56,6 +56,8 @@ def _cast(table: Original, name: str, column: ColumnSpec, settings: Settings, ro
 def prepare(originals: Mapping[Role, Original], settings: Settings, shelf: Shelf) -> Layout:
     """Infer kinds from the source, then encode and shelve each column of all tables."""
     rows = {role: table.num_rows for role, table in originals.items()}
+    if not is_large(sum(rows.values()), len(originals["source"].column_names)):
+        originals = {role: table.select(table.column_names) for role, table in originals.items()}
     source = originals["source"]
     schema = infer_schema(source.select(source.column_names), settings)
     if not any(column.modelled for column in schema.columns):
@@ -92,8 +94,7 @@ def prepare(originals: Mapping[Role, Original], settings: Settings, shelf: Shelf
         )
         return Column(facts, shelf, f"column-{place}").put(codes, levels).facts
 
-    # On large tables, a second column at a time would double the peak memory.
-    threads = 1 if sum(rows.values()) > LARGE else settings.compute.threads
+    threads = column_threads(sum(rows.values()), settings.compute.threads)
     matched = set(names["synthetic"].values())
     return Layout(
         rows=rows,

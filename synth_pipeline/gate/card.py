@@ -1,10 +1,9 @@
 """The scorecard as it is stored."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
-from pydantic import TypeAdapter
+from pydantic import BaseModel, TypeAdapter
 
 from synth_pipeline import __version__
 from synth_pipeline.comparison import Layout
@@ -15,6 +14,22 @@ from synth_pipeline.metrics.run import Result
 from synth_pipeline.settings import Role, Settings
 
 FORMAT = 1
+
+
+class Stamp(BaseModel):
+    """What storage needs of a scorecard. It is quick to read, however many checks there are."""
+
+    format: int
+    id: str | None = None
+    verdict: str = ""
+    inputs: dict[str, dict[str, Any]] = {}
+
+    @staticmethod
+    def from_json(text: bytes) -> "Stamp":
+        stamp = Stamp.model_validate_json(text)
+        if stamp.format > FORMAT:
+            raise InputError(f"A stored scorecard has format {stamp.format}. Upgrade to read it.")
+        return stamp
 
 
 @dataclass(kw_only=True)
@@ -70,12 +85,8 @@ class Card:
 
     @staticmethod
     def from_json(text: bytes) -> "Card":
-        content = json.loads(text)
-        if content["format"] > FORMAT:
-            raise InputError(
-                f"A stored scorecard has format {content['format']}. Upgrade to read it."
-            )
-        return _ADAPTER.validate_python(content)
+        Stamp.from_json(text)
+        return _ADAPTER.validate_json(text)
 
 
 _ADAPTER = TypeAdapter(Card)

@@ -47,6 +47,7 @@ class Chart:
     x_label: str = ""
     y_label: str = ""
     scale: Literal["linear", "log", "time", "signed"] = "linear"
+    image: str = ""  # its data URL, once it has been drawn
 
 
 @dataclass

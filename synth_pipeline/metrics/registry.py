@@ -1,87 +1,66 @@
-"""Every metric. A new one is one more line here.
+"""Every metric, as family.module.name. A new one is one more line here.
 
 The order matters in one way: of several checks that fail on a column, the earliest explains it.
 """
 
+from importlib import import_module
 from typing import get_args
 
 from synth_pipeline.metrics.base import Metric
-from synth_pipeline.metrics.dependence import association, correlation, pair, timestamps
-from synth_pipeline.metrics.detection import rows, sessions
-from synth_pipeline.metrics.marginals import columns, overall
-from synth_pipeline.metrics.privacy import attacks, copies, distances, replayed, session_copies
-from synth_pipeline.metrics.sessions import (
-    autocorrelation,
-    interarrival,
-    length,
-    step_changes,
-    transitions,
-)
-from synth_pipeline.metrics.topology import geometry
-from synth_pipeline.metrics.utility import sequential, tabular
-from synth_pipeline.metrics.validity import (
-    holdout,
-    invented,
-    lost,
-    null_rate,
-    numbers,
-    repeats,
-    rule,
-    shape,
-)
 from synth_pipeline.settings import Family, Settings
 
+_LISTED = (
+    "validity.shape.min_rows",
+    "validity.shape.schema",
+    "validity.shape.unreadable_values",
+    "validity.null_rate.null_rate",
+    "validity.shape.min_entities",
+    "validity.numbers.out_of_range",
+    "validity.numbers.fractions",
+    "validity.invented.invented_categories",
+    "validity.repeats.repeated_ids",
+    "validity.repeats.repeated_times",
+    "validity.repeats.changing_metadata",
+    "validity.rule.rule",
+    "validity.holdout.holdout_drift",
+    "marginals.columns.ks",
+    "marginals.columns.tv",
+    "validity.lost.lost_categories",
+    "marginals.overall.overall",
+    "dependence.pair.pair",
+    "dependence.correlation.correlation",
+    "dependence.association.association",
+    "dependence.timestamps.time_of_day",
+    "dependence.timestamps.weekday",
+    "dependence.timestamps.duration",
+    "sessions.length.session_length",
+    "sessions.interarrival.interarrival",
+    "sessions.length.start_times",
+    "sessions.transitions.transitions",
+    "sessions.transitions.collapsed_transitions",
+    "sessions.transitions.session_paths",
+    "sessions.transitions.unseen_transitions",
+    "sessions.transitions.repeated_states",
+    "sessions.autocorrelation.autocorrelation",
+    "sessions.step_changes.step_changes",
+    "detection.rows.adversarial_auc",
+    "detection.rows.adversarial_accuracy",
+    "detection.sessions.session_adversarial_auc",
+    "utility.tabular.tabular_efficacy",
+    "utility.sequential.lstm_efficacy",
+    "privacy.copies.exact_copies",
+    "privacy.copies.rare_copies",
+    "privacy.distances.near_copies",
+    "privacy.session_copies.session_copies",
+    "privacy.replayed.replayed_values",
+    "privacy.attacks.membership",
+    "privacy.attacks.attribute_inference",
+    "privacy.distances.dcr_score",
+    "topology.geometry.geometry_score",
+)
 METRICS: dict[str, Metric] = {
-    metric.name: metric
-    for metric in (
-        shape.min_rows,
-        shape.schema,
-        shape.unreadable_values,
-        null_rate.null_rate,
-        shape.min_entities,
-        numbers.out_of_range,
-        numbers.fractions,
-        invented.invented_categories,
-        repeats.repeated_ids,
-        repeats.repeated_times,
-        repeats.changing_metadata,
-        rule.rule,
-        holdout.holdout_drift,
-        columns.ks,
-        columns.tv,
-        lost.lost_categories,
-        overall.overall,
-        pair.pair,
-        correlation.correlation,
-        association.association,
-        timestamps.time_of_day,
-        timestamps.weekday,
-        timestamps.duration,
-        length.session_length,
-        interarrival.interarrival,
-        length.start_times,
-        transitions.transitions,
-        transitions.collapsed_transitions,
-        transitions.session_paths,
-        transitions.unseen_transitions,
-        transitions.repeated_states,
-        autocorrelation.autocorrelation,
-        step_changes.step_changes,
-        rows.adversarial_auc,
-        rows.adversarial_accuracy,
-        sessions.session_adversarial_auc,
-        tabular.tabular_efficacy,
-        sequential.lstm_efficacy,
-        copies.exact_copies,
-        copies.rare_copies,
-        distances.near_copies,
-        session_copies.session_copies,
-        replayed.replayed_values,
-        attacks.membership,
-        attacks.attribute_inference,
-        distances.dcr_score,
-        geometry.geometry_score,
-    )
+    name: getattr(import_module(f"synth_pipeline.metrics.{module}"), name)
+    for module, name in (line.rsplit(".", 1) for line in _LISTED)
 }
 FAMILIES: tuple[Family, ...] = get_args(Family)
 

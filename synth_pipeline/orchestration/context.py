@@ -1,6 +1,6 @@
-"""What every step of one evaluation needs: its keys, its resource, and its view of the store."""
+"""What every step of one evaluation needs: its keys, its resources, and its view of the store."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -31,6 +31,20 @@ def device_key(settings: Settings) -> str:
     return f"{settings.name}_device"
 
 
+def memory_key(settings: Settings) -> str:
+    return f"{settings.name}_memory"
+
+
+def resources(settings: Settings) -> dict[str, Any]:
+    memory = dg.ResourceDefinition(
+        lambda _: {}, description="Spares steps that run in one process from repeating work."
+    )
+    return {
+        device_key(settings): DeviceResource(device=settings.compute.device),
+        memory_key(settings): memory,
+    }
+
+
 def spec(settings: Settings, name: str, about: str, deps: list[str], **more: Any) -> dg.AssetSpec:
     """An asset of this evaluation that depends on others of it."""
     return dg.AssetSpec(
@@ -42,15 +56,30 @@ def spec(settings: Settings, name: str, about: str, deps: list[str], **more: Any
     )
 
 
+def step(
+    settings: Settings, name: str, specs: list[dg.AssetSpec], **more: Any
+) -> Callable[[Callable[..., Any]], dg.AssetsDefinition]:
+    """One step that makes these assets. Of several, any may be selected."""
+    several = len(specs) > 1
+    return dg.multi_asset(
+        name=f"{settings.name}__{name}",
+        specs=[one.replace_attributes(skippable=several) for one in specs],
+        can_subset=several,
+        required_resource_keys={device_key(settings), memory_key(settings)},
+        **more,
+    )
+
+
 @contextmanager
 def stored_run(settings: Settings, context: dg.AssetExecutionContext) -> Iterator[StoredRun]:
     """This run's view of the store. Bad input and refusals fail the step with a plain message."""
-    if device_key(settings) in context.op_execution_context.op_def.required_resource_keys:
-        device = getattr(context.resources, device_key(settings)).device
-        compute = settings.compute.model_copy(update={"device": device})
-        settings = settings.model_copy(update={"compute": compute})
+    device = getattr(context.resources, device_key(settings)).device
+    compute = settings.compute.model_copy(update={"device": device})
+    settings = settings.model_copy(update={"compute": compute})
     try:
-        yield StoredRun(settings, context.run.run_id)
+        yield StoredRun(
+            settings, context.run.run_id, getattr(context.resources, memory_key(settings))
+        )
     except (InputError, Refused) as error:
         metadata = {BAD_INPUT: isinstance(error, InputError)}
         raise dg.Failure(str(error), metadata, allow_retries=False) from None

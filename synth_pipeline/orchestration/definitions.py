@@ -6,10 +6,9 @@ from typing import Any
 import dagster as dg
 
 from synth_pipeline.errors import InputError
-from synth_pipeline.metrics.registry import FAMILIES, metrics_for
-from synth_pipeline.orchestration.context import DeviceResource, device_key
-from synth_pipeline.orchestration.measures import family_assets
-from synth_pipeline.orchestration.tables import aligned_asset, derived_assets, table_asset
+from synth_pipeline.orchestration.context import resources
+from synth_pipeline.orchestration.measures import metric_assets
+from synth_pipeline.orchestration.tables import table_assets, working_assets
 from synth_pipeline.orchestration.triggers import schedules, sensors
 from synth_pipeline.orchestration.verdict import release_asset, scorecard_asset
 from synth_pipeline.settings import Settings
@@ -33,13 +32,10 @@ def definitions_for(settings: Settings) -> dg.Definitions:
         dg.GraphDefinition(settings.name)
     except dg.DagsterInvalidDefinitionError:
         raise InputError(f"name: Dagster reserves {settings.name!r}. Choose another.") from None
-    metrics = metrics_for(settings)
-    by_family = ([metric for metric in metrics if metric.family == name] for name in FAMILIES)
     assets = [
-        *(table_asset(settings, role) for role in settings.tables),
-        aligned_asset(settings),
-        *([derived_assets(settings)] if settings.sessions else []),
-        *(family_assets(settings, own) for own in by_family if own),
+        *table_assets(settings),
+        working_assets(settings),
+        *metric_assets(settings),
         scorecard_asset(settings),
         release_asset(settings),
     ]
@@ -53,5 +49,5 @@ def definitions_for(settings: Settings) -> dg.Definitions:
         jobs=[job],
         schedules=schedules(settings),
         sensors=sensors(settings),
-        resources={device_key(settings): DeviceResource(device=settings.compute.device)},
+        resources=resources(settings),
     )

@@ -10,7 +10,8 @@ from synth_pipeline.errors import InputError
 from synth_pipeline.gate.card import Card
 from synth_pipeline.orchestration.context import BAD_INPUT, asset_key
 from synth_pipeline.settings import Settings
-from synth_pipeline.store.run import StoredRun
+from synth_pipeline.store.history import History
+from synth_pipeline.store.run import out_folder
 
 _INTERRUPTED = "DagsterExecutionInterruptedError"
 
@@ -58,7 +59,8 @@ def launch(
         if failure and BAD_INPUT in failure.metadata and failure.metadata[BAD_INPUT].value:
             raise InputError(failure.description)
     made = {event.asset_key for event in result.get_asset_materialization_events()}
-    card = StoredRun(settings, result.run_id).history.latest(run_id=result.run_id)
+    history = History(out_folder(settings))
+    card = history.load(history.latest(run_id=result.run_id))
     if card and asset_key(settings, "scorecard" if card.verdict == "block" else "release") in made:
         return card
     # Dagster turns Ctrl-C into a failure of the step, or of the run if it falls between steps.

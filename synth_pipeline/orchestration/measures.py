@@ -1,4 +1,4 @@
-"""An asset for each metric. One step makes a whole family, since its metrics share their work."""
+"""An asset for each metric. One step makes many, as starting a process costs more than most do."""
 
 from collections.abc import Iterator
 
@@ -6,13 +6,15 @@ import dagster as dg
 
 from synth_pipeline.gate.checks import judge
 from synth_pipeline.metrics.base import Metric
-from synth_pipeline.orchestration.context import asset_key, device_key, spec, stored_run
+from synth_pipeline.metrics.registry import metrics_for
+from synth_pipeline.orchestration.context import asset_key, spec, step, stored_run
 from synth_pipeline.orchestration.metadata import group_metadata, plot_metadata
 from synth_pipeline.report.summary import Group
 from synth_pipeline.settings import Settings
 from synth_pipeline.steps import check_device, needed_tables
 
 GPU_TAG = "synth_pipeline/gpu"
+_STEPS = {"detection": "models", "utility": "models", "privacy": "privacy"}
 
 
 def metric_asset_name(metric: Metric) -> str:
@@ -20,29 +22,26 @@ def metric_asset_name(metric: Metric) -> str:
     return "transition_distance" if metric.name == "transitions" else metric.name
 
 
-def family_assets(settings: Settings, metrics: list[Metric]) -> dg.AssetsDefinition:
-    family = metrics[0].family
+def metric_assets(settings: Settings) -> list[dg.AssetsDefinition]:
+    """Metrics that share work share a step. One that may use a GPU has its own."""
+    steps: dict[str, list[Metric]] = {}
+    for metric in metrics_for(settings):
+        name = metric.name if metric.uses_device else _STEPS.get(metric.family, "fidelity")
+        steps.setdefault(name, []).append(metric)
+    return [_measures(settings, name, metrics) for name, metrics in steps.items()]
+
+
+def _measures(settings: Settings, name: str, metrics: list[Metric]) -> dg.AssetsDefinition:
     on_device = any(metric.uses_device for metric in metrics)
 
     def deps(metric: Metric) -> list[str]:
         derived = needed_tables(settings, [metric])
         return derived[1:] or derived or ["aligned"]
 
-    @dg.multi_asset(
-        name=f"{settings.name}__{family}",
-        specs=[
-            spec(
-                settings,
-                metric_asset_name(m),
-                m.about,
-                deps(m),
-                group=family,
-                skippable=True,
-            )
-            for m in metrics
-        ],
-        can_subset=True,
-        required_resource_keys={device_key(settings)} if on_device else None,
+    @step(
+        settings,
+        name,
+        [spec(settings, metric_asset_name(m), m.about, deps(m), group=m.family) for m in metrics],
         op_tags={GPU_TAG: "true", **settings.compute.gpu_tags} if on_device else None,
     )
     def measured(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult]:
@@ -55,6 +54,7 @@ def family_assets(settings: Settings, metrics: list[Metric]) -> dg.AssetsDefinit
                     result = run.measure(metric)
                     group = Group.of(metric.name, judge(result, settings))
                     metadata = group_metadata(group) | plot_metadata(group, result.charts)
+                    run.keep(result)  # with the images, which the report shows too
                     yield dg.MaterializeResult(asset_key=key, metadata=metadata)
 
     return measured

@@ -51,15 +51,16 @@ def group_metadata(group: Group) -> dict[str, Any]:
 
 def plot_metadata(group: Group, charts: list[Chart]) -> dict[str, Any]:
     """The charts of a metric's worst checks or, if it has none, its values against their limits."""
-    from synth_pipeline.report.figures import data_url, draw, draw_limits
+    from synth_pipeline.report.canvas import data_url
+    from synth_pipeline.report.figures import draw, draw_limits, image_of
 
     # A check on the whole table may have several charts; of the columns, only the worst is drawn.
     ranked = [chart for chart, _ in worst_charts({group.name: charts}, group.checks, _MOST_PLOTS)]
     chosen = [chart for chart in ranked if chart.subject == ranked[0].subject]
-    figures = [draw(chart) for chart in chosen]
+    urls = [image_of(chart) for chart in chosen]
     if chosen and group.name == "ks":
-        figures.insert(1, draw(chosen[0], smooth=True))
-    if not figures and (measured := [check for check in group.checks if check.value is not None]):
-        figures = [draw_limits(group.name, measured[:6])]
-    images = " ".join(f"![{group.name}]({data_url(figure, 'png')})" for figure in figures)
+        urls.insert(1, data_url(draw(chosen[0], smooth=True)))
+    if not urls and (measured := [check for check in group.checks if check.value is not None]):
+        urls = [data_url(draw_limits(group.name, measured[:6]))]
+    images = " ".join(f"![{group.name}]({url})" for url in urls)
     return {"plot": dg.MetadataValue.md(images)} if images else {}

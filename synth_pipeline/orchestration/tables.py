@@ -1,14 +1,15 @@
 """Assets for the input tables and for what is derived from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import dagster as dg
 
 from synth_pipeline.comparison.derived import derived_tables
-from synth_pipeline.orchestration.context import asset_key, device_key, spec, stored_run
+from synth_pipeline.orchestration.context import asset_key, spec, step, stored_run
 from synth_pipeline.settings import Role, Settings
 from synth_pipeline.steps import check_device
+from synth_pipeline.store.run import StoredRun
 
 _ABOUT = {
     "source": "The real table that the generator was trained on, as an immutable snapshot.",
@@ -27,89 +28,73 @@ def upstream_keys(settings: Settings, role: Role) -> list[dg.AssetKey]:
     return [dg.AssetKey.from_user_string(key) for key in (*table.deps, table.asset) if key]
 
 
-def table_asset(settings: Settings, role: Role) -> dg.AssetsDefinition:
-    given = settings.tables[role]
-    ins = {"loaded": dg.AssetIn(upstream_keys(settings, role)[-1])} if given.asset else {}
+def _schema(columns: Iterable[tuple[str, str]]) -> dg.TableSchema:
+    return dg.TableSchema([dg.TableColumn(name, type) for name, type in columns])
 
-    @dg.multi_asset(
-        name=f"{settings.name}__{role}",
-        specs=[
-            spec(
-                settings,
-                role,
-                _ABOUT[role],
-                [],
-                upstream=upstream_keys(settings, role),
-                kinds={"parquet"},
-            )
-        ],
-        ins=ins,
-        required_resource_keys={device_key(settings)},
-    )
-    def snapshot(context: dg.AssetExecutionContext, **inputs: Any) -> dg.MaterializeResult:
+
+def table_assets(settings: Settings) -> list[dg.AssetsDefinition]:
+    """One step for the tables that wait for nothing, and one for each that follows an asset."""
+    steps: dict[str, list[Role]] = {}
+    for role in settings.tables:
+        steps.setdefault(role if upstream_keys(settings, role) else "snapshots", []).append(role)
+    return [_snapshots(settings, name, roles) for name, roles in steps.items()]
+
+
+def _snapshots(settings: Settings, name: str, roles: list[Role]) -> dg.AssetsDefinition:
+    upstream = {role: upstream_keys(settings, role) for role in roles}
+    specs = [
+        spec(settings, role, _ABOUT[role], [], upstream=upstream[role], kinds={"parquet"})
+        for role in roles
+    ]
+    ins = {role: dg.AssetIn(upstream[role][-1]) for role in roles if settings.tables[role].asset}
+
+    @step(settings, name, specs, ins=ins)
+    def snapshots(
+        context: dg.AssetExecutionContext, **loaded: Any
+    ) -> Iterator[dg.MaterializeResult]:
         with stored_run(settings, context) as run:
             if not settings.compute.gpu_tags:  # else only the GPU worker can tell
                 check_device(run.settings.compute.device)
-            taken = run.take_snapshot(role, inputs.get("loaded"))
-        columns = [dg.TableColumn(field.name, str(field.type)) for field in taken.schema]
-        return dg.MaterializeResult(
-            data_version=dg.DataVersion(taken.hash),
-            metadata={
-                "dagster/row_count": taken.num_rows,
-                "dagster/column_schema": dg.TableSchema(columns),
-                "dagster/uri": run.folder.address(taken.name),
-            },
-        )
-
-    return snapshot
-
-
-def aligned_asset(settings: Settings) -> dg.AssetsDefinition:
-    @dg.multi_asset(
-        name=f"{settings.name}__aligned",
-        specs=[spec(settings, "aligned", _ABOUT["aligned"], list(settings.tables))],
-    )
-    def aligned(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
-        with stored_run(settings, context) as run:
-            layout = run.align()
-        columns = [dg.TableColumn(one.name, f"{one.kind} ({one.type})") for one in layout.columns]
-        return dg.MaterializeResult(
-            metadata={
-                "dagster/row_count": sum(layout.rows.values()),
-                "dagster/column_schema": dg.TableSchema(columns),
-            }
-        )
-
-    return aligned
-
-
-def derived_assets(settings: Settings) -> dg.AssetsDefinition:
-    names = derived_tables(settings)
-
-    @dg.multi_asset(
-        name=f"{settings.name}__derived",
-        specs=[
-            spec(
-                settings,
-                name,
-                _ABOUT[name],
-                ["aligned" if name == "sessions" else "sessions"],
-                kinds={"duckdb", "sql"},
-                skippable=True,
-            )
-            for name in names
-        ],
-        can_subset=True,
-    )
-    def derived(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult]:
-        with stored_run(settings, context) as run:
-            for name in names:
-                if asset_key(settings, name) in context.selected_asset_keys:
-                    rows = run.derive(name)
-                    metadata = {f"{role} rows": count for role, count in rows.items()}
-                    metadata["dagster/row_count"] = sum(rows.values())
+            for role in roles:
+                if (key := asset_key(settings, role)) in context.selected_asset_keys:
+                    taken = run.take_snapshot(role, loaded.get(role))
                     yield dg.MaterializeResult(
-                        asset_key=asset_key(settings, name), metadata=metadata
+                        asset_key=key,
+                        data_version=dg.DataVersion(taken.hash),
+                        metadata={
+                            "dagster/row_count": taken.num_rows,
+                            "dagster/column_schema": _schema(
+                                (field.name, str(field.type)) for field in taken.schema
+                            ),
+                            "dagster/uri": run.folder.address(taken.name),
+                        },
                     )
 
-    return derived
+    return snapshots
+
+
+def _make(run: StoredRun, name: str) -> dict[str, Any]:
+    """Make a working table, and give its metadata."""
+    if name == "aligned":
+        layout = run.align()
+        columns = _schema((one.name, f"{one.kind} ({one.type})") for one in layout.columns)
+        return {"dagster/row_count": sum(layout.rows.values()), "dagster/column_schema": columns}
+    rows = run.derive(name)
+    by_role = {f"{role} rows": count for role, count in rows.items()}
+    return by_role | {"dagster/row_count": sum(rows.values())}
+
+
+def working_assets(settings: Settings) -> dg.AssetsDefinition:
+    """The cast tables, and those that SQL derives from them."""
+    specs = [spec(settings, "aligned", _ABOUT["aligned"], list(settings.tables))]
+    for name in derived_tables(settings):
+        parent = "aligned" if name == "sessions" else "sessions"
+        specs.append(spec(settings, name, _ABOUT[name], [parent], kinds={"duckdb", "sql"}))
+
+    @step(settings, "tables", specs)
+    def working(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult]:
+        with stored_run(settings, context) as run:
+            for key in (one.key for one in specs if one.key in context.selected_asset_keys):
+                yield dg.MaterializeResult(asset_key=key, metadata=_make(run, key.path[-1]))
+
+    return working

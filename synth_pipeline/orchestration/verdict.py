@@ -6,7 +6,7 @@ import dagster as dg
 
 from synth_pipeline.gate.card import Card
 from synth_pipeline.metrics.registry import metrics_for
-from synth_pipeline.orchestration.context import asset_key, spec, stored_run
+from synth_pipeline.orchestration.context import asset_key, spec, step, stored_run
 from synth_pipeline.orchestration.measures import metric_asset_name
 from synth_pipeline.orchestration.metadata import group_metadata, text_table
 from synth_pipeline.report.summary import Group, headline
@@ -33,18 +33,12 @@ def scorecard_asset(settings: Settings) -> dg.AssetsDefinition:
     if "marginals" in checks:
         checks[OVERALL] = "The overall score is within its limit."
     about = "The verdict, every check, and the report. It is written for a blocked candidate too."
+    deps = [metric_asset_name(metric) for metric in metrics]
 
-    @dg.multi_asset(
-        name=f"{settings.name}__scorecard",
-        specs=[
-            spec(
-                settings,
-                "scorecard",
-                about,
-                [metric_asset_name(metric) for metric in metrics],
-                group="verdict",
-            )
-        ],
+    @step(
+        settings,
+        "scorecard",
+        [spec(settings, "scorecard", about, deps, group="verdict")],
         check_specs=[
             dg.AssetCheckSpec(name, asset=key, blocking=True, description=description)
             for name, description in checks.items()
@@ -74,11 +68,9 @@ def scorecard_asset(settings: Settings) -> dg.AssetsDefinition:
 
 def release_asset(settings: Settings) -> dg.AssetsDefinition:
     about = "The latest candidate that passed, as it was read. It checks the verdict itself."
+    released = spec(settings, "release", about, ["scorecard"], group="verdict", kinds={"parquet"})
 
-    @dg.multi_asset(
-        name=f"{settings.name}__release",
-        specs=[spec(settings, "release", about, ["scorecard"], group="verdict", kinds={"parquet"})],
-    )
+    @step(settings, "release", [released])
     def release(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
         with stored_run(settings, context) as run:
             card = run.release()

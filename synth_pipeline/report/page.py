@@ -11,7 +11,7 @@ from synth_pipeline.gate.messages import number
 from synth_pipeline.metrics.base import Chart
 from synth_pipeline.metrics.registry import FAMILIES, METRICS
 from synth_pipeline.report import summary
-from synth_pipeline.report.figures import data_url, draw
+from synth_pipeline.report.figures import image_of
 from synth_pipeline.report.selection import worst_charts
 
 _MOST_CHARTS = {"marginals": 18, "sessions": 9}
@@ -57,7 +57,7 @@ def render_report(card: Card, charts: dict[str, list[Chart]], released: Card | N
     groups = summary.families(card)
     figures = {
         group.name: [
-            (chart, check, data_url(draw(chart), "svg"))
+            (chart, check, image_of(chart))
             for chart, check in worst_charts(
                 charts, group.checks, _MOST_CHARTS.get(group.name, _USUAL_CHARTS)
             )

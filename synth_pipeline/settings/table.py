@@ -1,6 +1,7 @@
 """Where one table lives and how it was saved."""
 
 import os
+import re
 from typing import Any, Literal
 
 from pydantic import Field, field_validator, model_validator
@@ -46,6 +47,14 @@ class TableSettings(Model):
         if delimiter is not None and (len(delimiter.encode()) != 1 or delimiter in '"\r\n\0'):
             raise ValueError("Give one ASCII character other than a quote, or `tab`.")
         return delimiter
+
+    @field_validator("asset", "deps")
+    @classmethod
+    def _asset_keys(cls, given: str | list[str] | None) -> str | list[str] | None:
+        for key in [given] if isinstance(given, str) else given or ():
+            if not re.fullmatch(r"[\w.-]+(/[\w.-]+)*", key, re.ASCII):
+                raise ValueError(f"{key!r} is not an asset key, such as generator/sample.")
+        return given
 
     @field_validator("missing", mode="before")
     @classmethod

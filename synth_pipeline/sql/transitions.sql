@@ -2,7 +2,7 @@
 --
 -- steps(position, session, step, value) is in session order, with a state as `value`, squeezed by
 -- collapsed.sql or not. A transition is listed at the position of its last row.
-SELECT position, states
+SELECT position, states, hash(states) AS id
 FROM (
     SELECT
         position,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
-from synth_pipeline.gate.card import Card
+from synth_pipeline.gate.card import Card, Stamp
 from synth_pipeline.store.folder import Folder
 from synth_pipeline.store.snapshots import Snapshot
 
@@ -41,34 +41,41 @@ class History:
         ids = (name.removesuffix(".json").split("_") for name in names if name.endswith(".json"))
         return [Entry(*parts) for parts in ids if len(parts) == len(Entry._fields)]
 
-    def load(self, id: str) -> Card | None:
-        content = self.folder.read(f"history/{id}.json")
-        return Card.from_json(content) if content else None
+    def _read(self, id: str | None) -> bytes | None:
+        return self.folder.read(f"history/{id}.json") if id else None
 
-    def add(self, card: Card, basis: str, run_id: str) -> None:
-        """Stamp a scorecard with its id and time, and keep it."""
+    def load(self, id: str | None) -> Card | None:
+        return Card.from_json(content) if (content := self._read(id)) else None
+
+    def stamp(self, id: str | None) -> Stamp | None:
+        return Stamp.from_json(content) if (content := self._read(id)) else None
+
+    def add(self, card: Card, basis: str, run_id: str) -> bytes:
+        """Give a scorecard its id and time, keep it, and return its JSON."""
         now = datetime.now(UTC)
         card.id = Entry(now.strftime("%Y%m%dT%H%M%S%f"), basis, run_label(run_id)).id
         card.created = now.isoformat(timespec="microseconds")
-        self.folder.write(f"history/{card.id}.json", card.to_json())
+        content = card.to_json()
+        self.folder.write(f"history/{card.id}.json", content)
+        return content
 
-    def latest(self, basis: str | None = None, run_id: str | None = None) -> Card | None:
-        """The newest scorecard, of those with this basis and from this run where they are given."""
+    def latest(self, basis: str | None = None, run_id: str | None = None) -> str | None:
+        """The newest id, of those with this basis and from this run where they are given."""
         for entry in reversed(self.entries()):
             if basis in (None, entry.basis) and (run_id is None or entry.run == run_label(run_id)):
-                return self.load(entry.id)
+                return entry.id
         return None
 
-    def released(self) -> Card | None:
-        """The scorecard that the release names in its own footer."""
+    def released(self) -> str | None:
+        """The id that the release names in its own footer."""
         try:
             with self.folder.open(RELEASE) as file:
                 id = (pq.read_metadata(file).metadata or {}).get(_SCORECARD_KEY)
         except (FileNotFoundError, ValueError):  # no release, or not one of ours
             return None
-        return self.load(id.decode()) if id else None
+        return id.decode() if id else None
 
-    def release(self, card: Card) -> None:
+    def release(self, card: Stamp) -> None:
         """Publish the candidate that a scorecard judged. One file holds it and the card's id."""
         snapshot = Snapshot(self.folder, card.inputs["synthetic"]["hash"])
         with snapshot.reading() as parquet, self.folder.writing(RELEASE) as file:

@@ -43,7 +43,7 @@ def prune(folder: Folder, keep: int) -> None:
         {entry.run for entry in own} for own in (entries, entries[-keep:], entries[-1:])
     )
 
-    cards = [history.released(), *(history.load(entry.id) for entry in entries[-keep:])]
+    cards = map(history.stamp, {history.released(), *(entry.id for entry in entries[-keep:])})
     needed = _pinned(folder, [name for name in current if name.endswith(".json")], "hash")
     needed |= {table["hash"] for card in cards if card for table in card.inputs.values()}
     for run in _matches(rf"{RUNS}/([^/]+)/(?:source|synthetic|holdout)\.json", pins):

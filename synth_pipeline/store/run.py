@@ -9,10 +9,11 @@ from pydantic import TypeAdapter
 
 from synth_pipeline import __version__
 from synth_pipeline.comparison import Comparison, Layout
-from synth_pipeline.comparison.derived import DERIVED, RowCounts
+from synth_pipeline.comparison.derived import RowCounts, derive
 from synth_pipeline.errors import InputError
-from synth_pipeline.gate.card import Card
+from synth_pipeline.gate.card import Card, Stamp
 from synth_pipeline.gate.names import check_threshold_subjects
+from synth_pipeline.memory import is_large
 from synth_pipeline.metrics.base import Metric
 from synth_pipeline.metrics.registry import metrics_for
 from synth_pipeline.metrics.run import Result
@@ -46,11 +47,14 @@ class StoredRun:
 
     A run pins the snapshots that it makes, and any current ones that it uses in their place, so
     that another run cannot change them halfway. All else is named by those and the settings.
+    Steps in one process may share a `memory`, which saves time and changes no result.
     """
 
-    def __init__(self, settings: Settings, run_id: str) -> None:
+    def __init__(
+        self, settings: Settings, run_id: str, memory: dict[str, Comparison] | None = None
+    ) -> None:
         self.settings, self.run_id, self.folder = settings, run_id, out_folder(settings)
-        self.history = History(self.folder)
+        self.history, self._memory = History(self.folder), {} if memory is None else memory
 
     def _pin(self, name: str) -> str:
         return f"{RUNS}/{self.run_id}/{name}.json"
@@ -130,24 +134,33 @@ class StoredRun:
 
     @cached_property
     def tables(self) -> Comparison:
+        if self._work in self._memory:
+            return self._memory[self._work]
         layout = Layout.model_validate_json(self._made("layout", "aligned"))
-        return Comparison(
-            self.settings, layout, StoredShelf(self.folder, self._work), self.snapshots
-        )
+        large = is_large(sum(layout.rows.values()), len(layout.columns))
+        shelf = StoredShelf(self.folder, self._work, keep_mapped=not large)
+        tables = Comparison(self.settings, layout, shelf, self.snapshots)
+        if not large:
+            self._memory[self._work] = tables
+        return tables
 
     def derive(self, name: str) -> RowCounts:
         if name != "sessions":
             self._made("derived-sessions", "sessions")
-        rows = DERIVED[name](self.tables)
+        rows = derive(self.tables, name)
         self.folder.write(f"{self._work}/derived-{name}.json", json.dumps(rows).encode())
         return rows
 
     def measure(self, metric: Metric) -> Result:
         for name in needed_tables(self.settings, [metric]):
             self._made(f"derived-{name}", name)
-        result = measure(metric, self.tables)
-        self.folder.write(f"{self._work}/result-{metric.name}.json", _RESULT.dump_json(result))
-        return result
+        return measure(metric, self.tables)
+
+    def keep(self, result: Result) -> None:
+        self.folder.write(
+            f"{self._work}/result-{result.metric}.json",
+            _RESULT.dump_json(result, exclude_defaults=True),
+        )
 
     def score(self) -> Card:
         """Judge the stored results, and write the scorecard and the report, pass or block."""
@@ -163,18 +176,16 @@ class StoredRun:
         card = Card.of(results, self.tables.layout, hashes, self.settings)
         if card.verdict == "pass":
             self.folder.write(self._pin(UNRELEASED), b"{}")
-        self.history.add(card, self.basis, self.run_id)
-        self.folder.write("scorecard.json", card.to_json())
+        self.folder.write("scorecard.json", self.history.add(card, self.basis, self.run_id))
         charts = {result.metric: result.charts for result in results}
-        self.folder.write(
-            "report.html", render_report(card, charts, self.history.released()).encode()
-        )
+        released = self.history.load(self.history.released())
+        self.folder.write("report.html", render_report(card, charts, released).encode())
         prune(self.folder, self.settings.keep_snapshots)
         return card
 
-    def release(self) -> Card:
+    def release(self) -> Stamp:
         """Publish the candidate, if these snapshots and settings last gave a pass."""
-        card = self.history.latest(self.basis)
+        card = self.history.stamp(self.history.latest(self.basis))
         if card is None:
             raise Refused(
                 "The current tables have not been scored with the current settings, "

@@ -10,13 +10,20 @@ from synth_pipeline.store.folder import Folder
 
 
 class StoredShelf:
-    """A shelf in storage. Its files are mapped, so a table takes memory only while it is in use."""
+    """A shelf in storage. Its files are mapped, so a table takes memory only while it is in use.
 
-    def __init__(self, folder: Folder, prefix: str) -> None:
+    With `keep_mapped`, each file is opened once, which is quicker where memory allows.
+    """
+
+    def __init__(self, folder: Folder, prefix: str, keep_mapped: bool = False) -> None:
         self._folder, self._prefix, self._lock = folder, prefix, Lock()
+        self._mapped: dict[str, pa.Table] = {}
+        self._keep_mapped = keep_mapped
         self._copies = None if folder.local else TemporaryDirectory(prefix="synth_pipeline-")
 
     def __getitem__(self, name: str) -> pa.Table:
+        if name in self._mapped:
+            return self._mapped[name]
         path = self._folder.path(f"{self._prefix}/{name}.arrow")
         if self._copies:
             remote, path = path, f"{self._copies.name}/{name}.arrow"
@@ -25,7 +32,10 @@ class StoredShelf:
                     self._folder.fs.get_file(remote, f"{path}.partial")
                     Path(f"{path}.partial").rename(path)
         with pa.memory_map(path) as file:
-            return pa.ipc.open_stream(file).read_all()
+            table = pa.ipc.open_stream(file).read_all()
+        if self._keep_mapped:
+            self._mapped[name] = table
+        return table
 
     def __setitem__(self, name: str, table: pa.Table) -> None:
         with (

@@ -12,10 +12,12 @@ from synth_pipeline.tables.kinds import are_whole
 from synth_pipeline.tables.problems import Ambiguous, Problem
 from synth_pipeline.tables.schema import ValueType
 from synth_pipeline.tables.text import probe, share_matching, without_missing
+from synth_pipeline.tables.times import NAMES
 
 _MANY_VALUES = 20
 _FEW_WORDS = 5
 _CODE = r"^\s*(0\d+|\+\d{8,}|\d{20,})\s*$"  # 007, a phone number, or too long for a quantity
+_BEGINNING = rf"(?i)^(\PL|inf|p[-\dt]|{NAMES})"  # of any number, duration or time
 _WITH_UNIT = (
     r"^[-+]?(?:\d[\d,]*\.\d+ ?|\d[\d,]* )[\pL°][\pL/²³]{0,4}$"
     r"|^(?:\p{Sc}|[A-Z]{3} )-?\d[\d,]*\.\d\d$"
@@ -71,6 +73,8 @@ def _present(values: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _might_be(sample: pa.ChunkedArray, type: ValueType, dialect: Dialect) -> bool:
     """A sample can rule a type out, which spares most text a full parse. It never rules one in."""
+    if not dialect.date_format and share_matching(sample, _BEGINNING) < 0.25:
+        return False
     if (
         type == "time"
         and not dialect.date_format

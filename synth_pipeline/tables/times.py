@@ -32,7 +32,9 @@ _DATE = "|".join(
         rf"{_NTH}[-/ ]?{_MONTH},?[-/ ]?(?:\d{{4}}|\d\d)|{_MONTH}[- ](?:{_NTH},?[- ])?\d{{4}}",
     ]
 )
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_DAY_NAME = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
+_WEEKDAY = rf"(?:{_DAY_NAME},? )?"
+NAMES = f"{_MONTH}|{_DAY_NAME}"
 _ZONE = r"(?: ?(?:Z|UTC|GMT))?(?: ?(?P<sign>[-+])(?P<ahead>\d\d):?(?P<ahead_minutes>\d\d)?)?"
 _STAMP = rf"(?i)^{_WEEKDAY}(?P<date>{_DATE})(?:(?:T|,? +){CLOCK}{_ZONE})?$"
 _CLEAR = ("%Y %m %d", "%Y %m", "%d %b %Y", "%d %b %y", "%b %d %Y", "%b %Y")

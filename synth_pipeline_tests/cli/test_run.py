@@ -29,7 +29,7 @@ def command(*arguments, **options):
 def test_0_is_released_and_1_is_blocked(project):
     passed = command("run", project.settings_file())
     assert (passed.exit_code, passed.stderr) == (0, "")
-    assert "Running marginals" in passed.stdout
+    assert "Running fidelity" in passed.stdout
     assert "PASS: released." in passed.stdout
     assert str(project.out / "release/synthetic.parquet") in passed.stdout
 
@@ -144,7 +144,9 @@ def test_what_init_prints_runs_with_the_same_kinds(project):
     (project.folder / "printed.yaml").write_text(printed)
     flags = ["--synthetic", "synthetic.csv", "--family", "marginals", "--out", project.out]
     assert command("run", "printed.yaml", *flags).exit_code == 0
-    assert {one["name"]: one["kind"] for one in project.history.latest().columns} == kinds
+    assert {
+        one["name"]: one["kind"] for one in project.history.load(project.history.latest()).columns
+    } == kinds
 
 
 def test_init_names_an_unknown_column():

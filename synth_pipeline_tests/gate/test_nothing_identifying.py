@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from synth_pipeline import build_definitions, evaluate
-from synth_pipeline.report.figures import data_url, draw
+from synth_pipeline.report.canvas import data_url
+from synth_pipeline.report.figures import draw
 from synth_pipeline_tests.samples import PAGES, VISITS, blockers, visits
 
 MARKERS = {
@@ -81,7 +82,7 @@ def shown(text):
 def test_the_search_finds_every_marker_in_the_tables_and_in_a_picture(tables, card):
     assert shown(tables[0].to_csv() + tables[1].to_csv() + "cart → item") == set(MARKERS)
     chart = card.charts["tv"][0]
-    picture = data_url(draw(replace(chart, x=["zqrare", *chart.x[1:]])), "svg")
+    picture = data_url(draw(replace(chart, x=["zqrare", *chart.x[1:]])))
     assert shown(picture) == {"a rare category"}
 
 

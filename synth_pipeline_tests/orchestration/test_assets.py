@@ -34,7 +34,7 @@ def passed(tmp_path_factory):
 
 def test_a_table_has_its_schema_row_count_and_data_version(passed):
     project, result = passed
-    inputs = project.history.latest().inputs
+    inputs = project.history.load(project.history.latest()).inputs
     for name, role in (("source", "source"), ("synthetic", "synthetic"), ("release", "synthetic")):
         asset = made(result)[name]
         assert asset.metadata["dagster/row_count"].value == 1000
@@ -55,7 +55,11 @@ def test_the_derived_tables_are_assets(passed):
 
 def test_each_metric_is_an_asset_with_its_number_and_plot(passed):
     project, result = passed
-    checks, assets, plotted = project.history.latest().checks, made(result), set()
+    checks, assets, plotted = (
+        project.history.load(project.history.latest()).checks,
+        made(result),
+        set(),
+    )
     for metric in metrics_for(project.settings()):
         metadata = assets[metric_asset_name(metric)].metadata
         values = {c.value for c in checks if c.metric == metric.name and c.status != "skipped"}
@@ -63,7 +67,7 @@ def test_each_metric_is_an_asset_with_its_number_and_plot(passed):
             assert isinstance(metadata["value"], dg.FloatMetadataValue)
             assert metadata["value"].value in values
             image = re.search(r"base64,([^)]+)", metadata["plot"].value)[1]
-            assert base64.b64decode(image).startswith(b"\x89PNG")
+            assert b"<svg" in base64.b64decode(image)
             plotted.add(metric.name)
         else:
             assert metadata["status"].value == "skipped"
@@ -75,7 +79,7 @@ def test_the_scorecard_carries_a_blocking_check_for_each_family(passed):
     checks = {one.check_name: one for one in result.get_asset_check_evaluations()}
     assert checks.keys() == {"overall_score", "validity", "marginals", "sessions"}
     assert all(one.blocking and one.asset_key == key("scorecard") for one in checks.values())
-    card, assets = project.history.released(), made(result)
+    card, assets = project.history.load(project.history.released()), made(result)
     assert checks["overall_score"].metadata["value"].value == card.overall
     assert assets["scorecard"].metadata["overall"].value == card.overall
     assert assets["release"].metadata["scorecard"].value == card.id
@@ -154,7 +158,7 @@ def test_only_the_lstm_step_has_the_gpu_tags(project):
     compute = {"gpu_tags": {"dagster-celery/queue": "gpu"}}
     defs = definitions(project, families=None, sessions=SESSIONS, target="city", compute=compute)
     tagged = {asset.op.name: asset.op.tags for asset in defs.assets if asset.op.tags}
-    assert tagged == {"people__utility": {GPU_TAG: "true", "dagster-celery/queue": "gpu"}}
+    assert tagged == {"people__lstm_efficacy": {GPU_TAG: "true", "dagster-celery/queue": "gpu"}}
 
 
 def test_keywords_win_over_the_file_and_no_table_is_read(project):
@@ -166,3 +170,9 @@ def test_keywords_win_over_the_file_and_no_table_is_read(project):
 def test_a_name_that_dagster_reserves_is_bad_input(project):
     with pytest.raises(InputError, match="name: Dagster reserves 'input'"):
         definitions(project, name="input")
+
+
+@pytest.mark.parametrize("given", ["my generator/sample", "", "a//b"])
+def test_a_malformed_asset_key_is_bad_input(project, given):
+    with pytest.raises(InputError, match=r"synthetic\.deps: .* is not an asset key"):
+        definitions(project, synthetic={"path": "candidate.csv", "deps": [given]})

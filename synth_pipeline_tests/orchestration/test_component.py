@@ -32,7 +32,9 @@ def test_a_defs_yaml_adds_an_evaluation(project, monkeypatch):
             assert launch(defs).success
         project.given["out"] = sandbox.project_root / "out/people"
         project.assert_released(GOOD)
-        assert project.history.released().settings["thresholds"] == {"ks": {"age": 0.5}}
+        assert project.history.load(project.history.released()).settings["thresholds"] == {
+            "ks": {"age": 0.5}
+        }
 
 
 @pytest.mark.parametrize(

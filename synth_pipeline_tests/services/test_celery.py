@@ -78,7 +78,7 @@ def test_the_example_on_two_workers(processes, instance, cluster, tmp_path):
     (tmp_path / "definitions.py").write_text(DEFINITIONS)
     remote = History(Folder(OUT))
     assert run(bad=False) == 0
-    card, release = remote.released(), remote.folder.read(RELEASE)
+    card, release = remote.load(remote.released()), remote.folder.read(RELEASE)
 
     events = instance.all_logs(instance.get_runs()[0].run_id, dg.DagsterEventType.ENGINE_EVENT)
     workers = {
@@ -86,18 +86,19 @@ def test_the_example_on_two_workers(processes, instance, cluster, tmp_path):
         for entry in events
         if (worker := entry.dagster_event.engine_event_data.metadata.get("Celery worker"))
     }
-    assert workers.pop("flights__utility") == "gpu"
+    assert workers.pop("flights__lstm_efficacy") == "gpu"
     assert set(workers.values()) == {"dagster"}
 
     assert run(bad=True) != 0
-    assert remote.latest().verdict == "block"
+    assert remote.load(remote.latest()).verdict == "block"
     assert remote.folder.read(RELEASE) == release
     assert not [file for queue in ("dagster", "gpu") for file in (tmp_path / queue).iterdir()]
     stored = (file for file in (tmp_path / "home/storage").rglob("*") if file.is_file())
     assert not [file for file in stored if "compute_logs" not in file.parts]
 
     assert processes.run(BIN / "synth-pipeline", "example", "--out", "local") == 0
-    local = History(Folder(str(tmp_path / "local"))).released()
+    history = History(Folder(str(tmp_path / "local")))
+    local = history.load(history.released())
     assert card.inputs == local.inputs
     for there, here in zip(card.checks, local.checks, strict=True):
         for field in ("metric", "subject", "status", "value", "reference", "limit"):

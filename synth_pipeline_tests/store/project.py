@@ -65,22 +65,23 @@ class Project:
         run = StoredRun(self.settings(**changes), run_id)
         run.align()
         for metric in metrics_for(run.settings):
-            run.measure(metric)
+            run.keep(run.measure(metric))
         return run.score()
 
     def release(self, run_id, **changes):
         return StoredRun(self.settings(**changes), run_id).release()
 
     def ship(self, run_id, table, **changes):
-        self.score(run_id, table, **changes)
-        return self.release(run_id, **changes)
+        card = self.score(run_id, table, **changes)
+        assert self.release(run_id, **changes).id == card.id
+        return card
 
     def assert_released(self, *allowed):
         """The release is one of these tables, whole, and leads to the scorecard that passed it."""
         history = self.history
         assert history.folder.exists(RELEASE) == bool(allowed)
         if allowed:
-            card = history.released()
+            card = history.load(history.released())
             assert card.verdict == "pass"
             for name in (RELEASE, f"snapshots/{card.inputs['synthetic']['hash']}.parquet"):
                 with history.folder.open(name) as file:

@@ -31,8 +31,8 @@ def test_every_scorecard_is_kept_and_the_latest_is_on_top(runs):
     history = project.history
     assert [history.load(entry.id) for entry in history.entries()] == cards
     assert Card.from_json(history.folder.read("scorecard.json")) == cards[-1]
-    assert history.released() == cards[1]
-    assert history.latest(run_id="a") == cards[0]
+    assert history.load(history.released()) == cards[1]
+    assert history.load(history.latest(run_id="a")) == cards[0]
 
 
 def test_the_documented_query_lists_the_runs(runs):

@@ -28,6 +28,14 @@ def cycle(*values):
 
 
 CASES = {
+    "labels with digits": ("n", cycle("zone 1", "zone 2", "p3", "may 4"), "categorical text"),
+    "dates after a weekday": ("n", cycle("Mon, 1 Jan 2024", "Sun, 4 Feb 2024"), "continuous time"),
+    "dates that begin with the month": (
+        "n",
+        cycle("Jan 1, 2024", "DEC 4, 2024"),
+        "continuous time",
+    ),
+    "ISO durations": ("n", cycle("PT5M", "P1DT2H"), "continuous number"),
     "counter": ("n", COUNT + 500, "id number"),
     "counter as floats": ("n", COUNT * 1.0, "id number"),
     "shuffled part of a counter": ("n", RNG.permutation(4 * ROWS)[:ROWS], "id number"),

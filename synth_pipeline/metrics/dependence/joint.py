@@ -13,6 +13,7 @@ from synth_pipeline.noise import permutations
 from synth_pipeline.parallel import thread_count, thread_map
 
 MOST_PAIRS = 50_000
+_CHOSEN_BY = 5_000  # source rows
 _BATCH = 16
 
 
@@ -60,7 +61,7 @@ def feature_pairs(tables: Comparison) -> np.ndarray:
     pairs = np.column_stack(np.triu_indices(len(tables.features), 1))
     if len(pairs) <= MOST_PAIRS:
         return pairs
-    rows = tables.sample(tables.positions("source"), 5_000, "pairs")
+    rows = tables.sample(tables.positions("source"), _CHOSEN_BY, "pairs")
     coarse = [bins.of_code[bins.column.codes[rows]] for bins in binned(tables).bins]
     with np.errstate(invalid="ignore", divide="ignore"):
         strength = np.nan_to_num(np.abs(np.corrcoef(coarse)))[pairs[:, 0], pairs[:, 1]]
@@ -75,4 +76,6 @@ def pairs_of_kind(tables: Comparison, continuous: bool) -> np.ndarray:
 
 def pair_sampling(tables: Comparison) -> Output:
     width = len(tables.features)
-    yield Sampling("pairs of columns", len(feature_pairs(tables)), width * (width - 1) // 2)
+    if (pairs := width * (width - 1) // 2) > MOST_PAIRS:
+        yield Sampling("pairs of columns", MOST_PAIRS, pairs)
+        yield Sampling("source rows that chose the pairs", _CHOSEN_BY, tables.rows["source"])

@@ -10,6 +10,7 @@ from synth_pipeline.comparison.column import SECOND
 from synth_pipeline.metrics.base import Output, metric
 from synth_pipeline.metrics.distributions.categories import compare_categories
 from synth_pipeline.metrics.distributions.numbers import compare_numbers
+from synth_pipeline.metrics.each import each
 from synth_pipeline.noise import permutations
 
 _HOUR = 3600 * SECOND
@@ -61,6 +62,14 @@ def weekday(tables: Comparison) -> Output:
     return _cycle(tables, "weekday", 24 * _HOUR, _THURSDAY, list(calendar.day_name))
 
 
+def _between(tables: Comparison, pair: tuple[Column, Column]) -> Output:
+    start, end = pair
+    between = Column.of(f"{start.name} to {end.name}", (end.numbers() - start.numbers()) / SECOND)
+    distances = permutations(tables).ks(between)
+    subject = (start.name, end.name)
+    yield from compare_numbers(tables, distances, between, subject, unit="seconds")
+
+
 @metric(
     "dependence",
     label="KS distance of the time between them",
@@ -69,10 +78,4 @@ def weekday(tables: Comparison) -> Output:
 )
 def duration(tables: Comparison) -> Output:
     """Per pair of timestamp columns, the KS distance of their difference."""
-    for start, end in combinations(timestamps(tables), 2):
-        between = Column.of(
-            f"{start.name} to {end.name}", (end.numbers() - start.numbers()) / SECOND
-        )
-        distances = permutations(tables).ks(between)
-        subject = (start.name, end.name)
-        yield from compare_numbers(tables, distances, between, subject, unit="seconds")
+    return each(tables, _between, combinations(timestamps(tables), 2))

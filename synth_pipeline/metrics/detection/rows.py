@@ -47,5 +47,6 @@ def adversarial_accuracy(tables: Comparison) -> Output:
     if not unaccepted(tables):
         yield skipped(_NOTHING)
         return
-    detection, _ = _detection(tables)
+    detection, sampling = _detection(tables)
     yield detection.measurement(detection.accuracy)
+    yield sampling

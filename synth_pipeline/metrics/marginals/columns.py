@@ -3,11 +3,11 @@
 import numpy as np
 
 from synth_pipeline.comparison import Column, Comparison, shared
-from synth_pipeline.metrics.base import Chart, Measurement, Output, Sampling, metric
+from synth_pipeline.metrics.base import Output, metric
 from synth_pipeline.metrics.distributions.categories import compare_categories
 from synth_pipeline.metrics.distributions.numbers import compare_numbers
+from synth_pipeline.metrics.each import each
 from synth_pipeline.noise import permutations
-from synth_pipeline.parallel import thread_map
 
 
 @shared
@@ -24,25 +24,18 @@ def column_distances(tables: Comparison, column: Column) -> np.ndarray:
     return distances
 
 
-def _each(tables: Comparison, columns: list[Column]) -> Output:
-    def compare(column: Column) -> list[Measurement | Chart | Sampling]:
-        distances, name = column_distances(tables, column), column.name
-        if column.continuous:
-            return list(compare_numbers(tables, distances, column, (name,), cause=True))
-        codes, cells = column.codes, column.cells
-        return list(
-            compare_categories(tables, distances, codes, cells, column.label, name, (name,))
-        )
-
-    permutations(tables)  # once, before the threads ask for it
-    for outputs in thread_map(compare, columns, tables.threads):
-        yield from outputs
+def _compare(tables: Comparison, column: Column) -> Output:
+    distances, name = column_distances(tables, column), column.name
+    if column.continuous:
+        return compare_numbers(tables, distances, column, (name,), cause=True)
+    codes, cells = column.codes, column.cells
+    return compare_categories(tables, distances, codes, cells, column.label, name, (name,))
 
 
 @metric("marginals", label="KS distance", tolerance=0.10, cause="the column was not learned")
 def ks(tables: Comparison) -> Output:
     """Per continuous column, the Kolmogorov-Smirnov distance of its non-null values."""
-    return _each(tables, tables.continuous)
+    return each(tables, _compare, tables.continuous)
 
 
 @metric(
@@ -53,4 +46,4 @@ def ks(tables: Comparison) -> Output:
 )
 def tv(tables: Comparison) -> Output:
     """Per categorical column, the total variation distance, with null as a category."""
-    return _each(tables, tables.categorical)
+    return each(tables, _compare, tables.categorical)

@@ -8,7 +8,7 @@ from synth_pipeline.algorithms.counting import count
 from synth_pipeline.algorithms.hashing import other_holders
 from synth_pipeline.comparison import Column, Comparison, shared
 from synth_pipeline.comparison.identifiers import serials_of_text
-from synth_pipeline.metrics.base import Measurement, Output, metric
+from synth_pipeline.metrics.base import Measurement, Output, Sampling, metric
 from synth_pipeline.metrics.privacy.matching import allow_half_the_reference
 from synth_pipeline.metrics.shares import excess_share
 from synth_pipeline.metrics.validity.holdout import real_roles
@@ -53,7 +53,7 @@ def _uses(tables: Comparison, column: Column) -> np.ndarray:
     return np.flatnonzero(kept & (codes != column.null)).astype(np.int32)
 
 
-def _replayed(tables: Comparison, column: Column) -> list[Measurement]:
+def _replayed(tables: Comparison, column: Column) -> Output:
     name, positions = column.name, _uses(tables, column)
     values, owners = _serials(column)[column.codes[positions]], tables.entities.of_row[positions]
     source, synthetic = (tables.part(positions, role) for role in ("source", "synthetic"))
@@ -70,6 +70,7 @@ def _replayed(tables: Comparison, column: Column) -> list[Measurement]:
     if column.facts.kind != "pii" or column.facts.type == "number":
         # A counter hits the source's values as often as the numbers next to its own do.
         some = tables.sample(np.arange(synthetic.start, synthetic.stop), 25_000, "neighbours")
+        yield Sampling(f"values of {name} tried as a counter", len(some), len(values[synthetic]))
         shifted = np.add.outer(values[some].view(np.int64), _NEIGHBOURS).ravel().view(np.uint64)
         known = np.r_[values[source], shifted]
         near = other_holders(known, np.zeros(len(known), np.int32), source.stop)[source.stop :]
@@ -81,7 +82,7 @@ def _replayed(tables: Comparison, column: Column) -> list[Measurement]:
             one.noise += float(np.sqrt(beside * (1 - beside) / len(values[synthetic])))
             one.skipped = "its values are a counter" if beside >= 2 / 3 else ""
     certain = not beside and _never_coincide(tables, column, holders, positions)
-    return allow_half_the_reference(found, certain)
+    yield from allow_half_the_reference(found, certain)
 
 
 def _never_coincide(

@@ -4,7 +4,8 @@ import numpy as np
 
 from synth_pipeline.algorithms.moments import pearson, series_moments
 from synth_pipeline.comparison import Column, Comparison
-from synth_pipeline.metrics.base import Chart, Measurement, Output, metric, skipped
+from synth_pipeline.metrics.base import Chart, Measurement, Output, Sampling, metric, skipped
+from synth_pipeline.metrics.each import each
 from synth_pipeline.metrics.values import source_ranks
 from synth_pipeline.noise import permutations
 from synth_pipeline.noise.estimate import from_draws
@@ -20,11 +21,15 @@ def _ranks(tables: Comparison, column: Column) -> np.ndarray:
     return centred[column.codes[tables.order]]
 
 
+def _places(steps: np.ndarray, longest: int) -> np.ndarray:
+    """The first rows, laid out so that no lag reaches from one session into the next."""
+    places = np.arange(len(steps)) + longest * np.cumsum(steps == 0)
+    return places[places < 2 * _SEARCHED_ROWS]
+
+
 def _curve(ranks: np.ndarray, steps: np.ndarray, longest: int) -> np.ndarray:
     """A quick estimate of the autocorrelation at lags 0 to `longest`, from the first rows."""
-    # Sessions are laid out far enough apart that no lag reaches from one into the next.
-    places = np.arange(len(steps)) + longest * np.cumsum(steps == 0)
-    places = places[places < 2 * _SEARCHED_ROWS]
+    places = _places(steps, longest)
     ranks = ranks[: len(places)]
     present = ~np.isnan(ranks)
     if not present.any():
@@ -67,7 +72,8 @@ def autocorrelation(tables: Comparison) -> Output:
     }
     usual = steps[firsts["source"]]
     longest = int(np.clip(np.median(usual) if len(usual) else 0, 2, _LONGEST_LAG))
-    for column in tables.continuous:
+
+    def compare(tables: Comparison, column: Column) -> Output:
         ranks, found = _ranks(tables, column), []
         curves = {role: _curve(ranks[own], steps[own], longest) for role, own in firsts.items()}
         lags = [1, *_strongest_lags(curves["source"])]
@@ -86,7 +92,7 @@ def autocorrelation(tables: Comparison) -> Output:
             found.append(Measurement(*from_draws(gaps), subject=(column.name,), detail=detail))
         if not found:
             yield skipped("it does not vary from row to row in the source's sessions", column.name)
-            continue
+            return
         yield from sorted(found, key=lambda one: -round(one.value or 0, 9))
         shown = slice(1, max(2 * lags[-1], 20) + 1)
         yield Chart(
@@ -98,3 +104,8 @@ def autocorrelation(tables: Comparison) -> Output:
             x_label="lag",
             scale="signed",
         )
+
+    yield from each(tables, compare, tables.continuous)
+    if tables.continuous:
+        searched = len(_places(usual, longest))
+        yield Sampling("rows searched for the strongest lags", searched, parts["source"].stop)

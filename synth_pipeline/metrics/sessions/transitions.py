@@ -8,7 +8,6 @@ import pyarrow as pa
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.comparison.derived import TransitionKind, transition_table
 from synth_pipeline.comparison.layout import array
-from synth_pipeline.database import connect
 from synth_pipeline.metrics.base import Output, metric
 from synth_pipeline.metrics.distributions.categories import compare_categories
 from synth_pipeline.metrics.sessions.length import about_whole_sessions
@@ -37,9 +36,7 @@ class Sequences:
     @classmethod
     def load(cls, tables: Comparison, state: str, kind: TransitionKind) -> "Sequences":
         table = tables.shelf[transition_table(tables, state, kind)]
-        with connect(tables.settings.compute) as connection:
-            hashes = connection.from_arrow(table).project("hash(states) AS id").to_arrow_table()
-        codes, distinct = encode_text(hashes["id"], sort=False)
+        codes, distinct = encode_text(table["id"], sort=False)
         positions = array(table, "position")
         return cls(tables.columns[state], table["states"], positions, codes, len(distinct) + 1)
 

@@ -19,6 +19,7 @@ from synth_pipeline.settings import Role
 
 _MOST_DIMENSIONS = 1024
 _RESAMPLES = 64
+_SCALED_BY = 100_000  # source rows
 
 
 class Clouds:
@@ -27,7 +28,7 @@ class Clouds:
     def __init__(self, tables: Comparison) -> None:
         self.tables, self.window = tables, 1
         self.rows = tables.order if tables.settings.sessions else None
-        some = tables.sample(tables.positions("source"), 100_000, "scales")
+        some = tables.sample(tables.positions("source"), _SCALED_BY, "scales")
         self.scales = {}
         for column in tables.continuous:
             values = column.numbers(some)
@@ -119,3 +120,4 @@ def geometry_score(tables: Comparison) -> Output:
         y_label="share of the filtration",
     )
     yield Sampling("points in the two clouds", 2 * size, len(source) + len(synthetic))
+    yield Sampling("source rows that set the scales", _SCALED_BY, tables.rows["source"])

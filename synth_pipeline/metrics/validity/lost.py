@@ -5,6 +5,7 @@ import numpy as np
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Measurement, Output, metric
 from synth_pipeline.metrics.distributions.crowd import nameable
+from synth_pipeline.metrics.each import each
 from synth_pipeline.metrics.values import FEW_VALUES
 from synth_pipeline.metrics.wording import percent
 from synth_pipeline.noise.estimate import TAIL, z_score
@@ -89,6 +90,14 @@ def _lost(tables: Comparison, column: Column, tail: float | None = None) -> Meas
     )
 
 
+def _looks(tables: Comparison, column: Column) -> Output:
+    counts = tables.counts(column, "source")[:-1]
+    if column.continuous and np.count_nonzero(counts) > FEW_VALUES:
+        yield from (_lost(tables, column, tail) for tail in _tail_shares(tables, counts.sum()))
+    else:
+        yield _lost(tables, column)
+
+
 @metric(
     "validity",
     label="share of the source in a lost category",
@@ -98,9 +107,4 @@ def _lost(tables: Comparison, column: Column, tail: float | None = None) -> Meas
 def lost_categories(tables: Comparison) -> Output:
     """Per column, the source's share of a category, a value among few, or a top or bottom 1%, that
     the candidate has all but lost."""
-    for column in tables.features:
-        counts = tables.counts(column, "source")[:-1]
-        if column.continuous and np.count_nonzero(counts) > FEW_VALUES:
-            yield from (_lost(tables, column, tail) for tail in _tail_shares(tables, counts.sum()))
-        else:
-            yield _lost(tables, column)
+    return each(tables, _looks, tables.features)

@@ -4,6 +4,7 @@ import numpy as np
 
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Measurement, Output, metric
+from synth_pipeline.metrics.each import each
 from synth_pipeline.metrics.shares import excess_share
 from synth_pipeline.metrics.values import FEW_VALUES, source_values
 from synth_pipeline.noise.shares import beyond_all_real
@@ -46,6 +47,28 @@ def _absurd(tables: Comparison, column: Column) -> Output:
         )
 
 
+def _looks(tables: Comparison, column: Column) -> Output:
+    # A series may run for longer than the source's, or in another period.
+    endless = column is tables.time and tables.in_blocks
+    hits = np.zeros(tables.total_rows, bool) if endless else _far_out(tables, column)
+    far = excess_share(tables, hits, column.name)
+    far.detail = "They lie further outside the source's range than that range is wide."
+    yield far
+    if far.value:
+        yield from _absurd(tables, column)
+    infinite = np.append(np.isinf(column.levels), False)
+    if infinite.any() and not tables.counts(column, "source")[infinite].any():
+        share = tables.counts(column, "synthetic")[infinite].sum() / max(
+            tables.rows["synthetic"], 1
+        )
+        yield Measurement(
+            float(share),
+            subject=(column.name,),
+            detail="They are infinite.",
+            cause="the generator overflowed or divided by zero",
+        )
+
+
 @metric(
     "validity",
     label="share of far-out values",
@@ -55,26 +78,7 @@ def _absurd(tables: Comparison, column: Column) -> Output:
 def out_of_range(tables: Comparison) -> Output:
     """Per continuous column, the share of values that are infinite, or further outside the source's
     range than that range is wide."""
-    for column in filter(None, (*tables.continuous, tables.time)):
-        # A series may run for longer than the source's, or in another period.
-        endless = column is tables.time and tables.in_blocks
-        hits = np.zeros(tables.total_rows, bool) if endless else _far_out(tables, column)
-        far = excess_share(tables, hits, column.name)
-        far.detail = "They lie further outside the source's range than that range is wide."
-        yield far
-        if far.value:
-            yield from _absurd(tables, column)
-        infinite = np.append(np.isinf(column.levels), False)
-        if infinite.any() and not tables.counts(column, "source")[infinite].any():
-            share = tables.counts(column, "synthetic")[infinite].sum() / max(
-                tables.rows["synthetic"], 1
-            )
-            yield Measurement(
-                float(share),
-                subject=(column.name,),
-                detail="They are infinite.",
-                cause="the generator overflowed or divided by zero",
-            )
+    return each(tables, _looks, filter(None, (*tables.continuous, tables.time)))
 
 
 @metric(
