@@ -20,7 +20,7 @@ class Snapshot:
     def write(self, table: pa.Table) -> None:
         if not self.folder.exists(self.name):
             with self.folder.writing(self.name) as file:
-                pq.write_table(table, file, write_page_checksum=True)
+                pq.write_table(table, file, write_statistics=False, write_page_checksum=True)
 
     @contextmanager
     def reading(self) -> Iterator[pq.ParquetFile]:
