@@ -4,6 +4,8 @@ import gc
 
 import pyarrow as pa
 
+from synth_pipeline.parallel import thread_count
+
 _LONG = 12_000_000  # rows in all tables together
 _LARGE = 8 * _LONG  # their values
 
@@ -13,9 +15,9 @@ def is_large(rows: int, columns: int) -> bool:
     return rows > _LONG or rows * columns > _LARGE
 
 
-def column_threads(rows: int, threads: int | None) -> int | None:
-    """On long tables, a second column at a time would double the peak memory."""
-    return 1 if rows > _LONG else threads
+def column_threads(rows: int, threads: int | None) -> int:
+    """How many columns to work on at once, so that together they are no longer than a long one."""
+    return max(min(_LONG // max(rows, 1), thread_count(threads)), 1)
 
 
 def release_memory(rows: int) -> None:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from synth_pipeline import InputError, __version__, evaluate
-from synth_pipeline.gate.card import Card
+from synth_pipeline.gate.card import Card, Stamp
 from synth_pipeline_tests.samples import (
     SERIES,
     VISITS,
@@ -75,9 +75,12 @@ def test_the_scorecard_is_strict_json_and_says_what_it_rests_on():
     assert Card.from_json(card.to_json()).to_dict() == stored
 
 
-def test_a_scorecard_of_a_later_format_is_refused():
+@pytest.mark.parametrize("reader", [Card, Stamp])
+@pytest.mark.parametrize("change", [{}, {"inputs": ["in another form"]}])
+def test_a_scorecard_of_a_later_format_is_refused(reader, change):
+    later = in_memory("rows").to_dict() | {"format": 2} | change
     with pytest.raises(InputError, match="Upgrade"):
-        Card.from_json(json.dumps(in_memory("rows").to_dict() | {"format": 2}).encode())
+        reader.from_json(json.dumps(later).encode())
 
 
 def test_sampling_is_recorded():

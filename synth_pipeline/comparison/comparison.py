@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property, wraps
 from itertools import accumulate
+from threading import Lock
 from typing import Any, Concatenate, ParamSpec, TypeVar
 from zlib import crc32
 
@@ -41,6 +42,7 @@ class Comparison:
             for place, facts in enumerate(layout.columns)
         }
         self.results: dict[Hashable, Any] = {}
+        self.locks: dict[Hashable, Lock] = {}
         self._ends = dict(zip(self.roles, accumulate(self.rows.values()), strict=True))
 
     def span(self, role: Role) -> slice:
@@ -196,13 +198,14 @@ class Comparison:
 def shared(
     function: Callable[Concatenate[Comparison, Arguments], Result],
 ) -> Callable[Concatenate[Comparison, Arguments], Result]:
-    """Compute once for a comparison what several metrics need."""
+    """Compute once for a comparison what several metrics, or threads, need."""
 
     @wraps(function)
     def cached(tables: Comparison, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         key = (function, args, tuple(kwargs.items()))
-        if key not in tables.results:
-            tables.results[key] = function(tables, *args, **kwargs)
+        with tables.locks.setdefault(key, Lock()):
+            if key not in tables.results:
+                tables.results[key] = function(tables, *args, **kwargs)
         return tables.results[key]
 
     return cached

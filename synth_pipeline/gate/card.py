@@ -16,20 +16,26 @@ from synth_pipeline.settings import Role, Settings
 FORMAT = 1
 
 
+class _Versioned(BaseModel):
+    format: int
+
+
+def _known_format(text: bytes) -> bytes:
+    if (format := _Versioned.model_validate_json(text).format) > FORMAT:
+        raise InputError(f"A stored scorecard has format {format}. Upgrade to read it.")
+    return text
+
+
 class Stamp(BaseModel):
     """What storage needs of a scorecard. It is quick to read, however many checks there are."""
 
-    format: int
-    id: str | None = None
-    verdict: str = ""
-    inputs: dict[str, dict[str, Any]] = {}
+    id: str | None
+    verdict: str
+    inputs: dict[str, dict[str, Any]]
 
     @staticmethod
     def from_json(text: bytes) -> "Stamp":
-        stamp = Stamp.model_validate_json(text)
-        if stamp.format > FORMAT:
-            raise InputError(f"A stored scorecard has format {stamp.format}. Upgrade to read it.")
-        return stamp
+        return Stamp.model_validate_json(_known_format(text))
 
 
 @dataclass(kw_only=True)
@@ -85,8 +91,7 @@ class Card:
 
     @staticmethod
     def from_json(text: bytes) -> "Card":
-        Stamp.from_json(text)
-        return _ADAPTER.validate_json(text)
+        return _ADAPTER.validate_json(_known_format(text))
 
 
 _ADAPTER = TypeAdapter(Card)

@@ -157,6 +157,7 @@ class StoredRun:
         return measure(metric, self.tables)
 
     def keep(self, result: Result) -> None:
+        """Store a result of `measure`, for `score` to judge."""
         self.folder.write(
             f"{self._work}/result-{result.metric}.json",
             _RESULT.dump_json(result, exclude_defaults=True),

@@ -38,6 +38,7 @@ class StoredShelf:
         return table
 
     def __setitem__(self, name: str, table: pa.Table) -> None:
+        self._mapped.pop(name, None)
         with (
             self._folder.writing(f"{self._prefix}/{name}.arrow") as file,
             pa.ipc.new_stream(file, table.schema) as writer,

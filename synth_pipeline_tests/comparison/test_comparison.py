@@ -1,10 +1,16 @@
 """The stacked tables: shared codes, entities, and seeded samples."""
 
+import time
+from threading import Barrier
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from synth_pipeline import InputError
+from synth_pipeline.comparison import shared
+from synth_pipeline.memory import column_threads
+from synth_pipeline.parallel import thread_map
 from synth_pipeline.steps import compare_in_memory, resolve_settings
 from synth_pipeline_tests.samples import (
     SERIES,
@@ -106,3 +112,20 @@ def test_a_sample_takes_whole_entities_and_depends_on_seed_and_purpose_alone():
 
     assert sorted(pd.Series(sample("a")).floordiv(5).value_counts()) == [3] + [5] * 20
     assert sample("b") != sample("a") == sample("a") != sample("a", seed=1)
+
+
+def test_shared_work_is_done_once_however_many_threads_ask():
+    tables, calls, together = compare(people(50), people(50, 1)), [], Barrier(4)
+
+    @shared
+    def slow(tables):
+        calls.append(time.sleep(0.05))
+        return object()
+
+    results = thread_map(lambda _: (together.wait(), slow(tables))[1], range(4), threads=4)
+    assert len(calls) == len(set(results)) == 1
+
+
+@pytest.mark.parametrize(("rows", "expected"), [(0, 64), (3_000_000, 4), (30_000_000, 1)])
+def test_longer_tables_are_worked_on_fewer_columns_at_once(rows, expected):
+    assert column_threads(rows, 64) == expected

@@ -69,6 +69,15 @@ def test_steps_in_one_process_repeat_no_work_and_change_no_check(project, monkey
     assert project.history.load(project.history.latest()).checks == expected
 
 
+def test_large_tables_take_another_path_to_the_same_checks(project, monkeypatch):
+    project.retrain(GOOD)
+    more = {"families": ["validity", "marginals", "dependence", "privacy"]}
+    expected = evaluate(**project.given | more).checks
+    monkeypatch.setattr("synth_pipeline.memory._LONG", 100)
+    assert launch(definitions(project, **more)).success
+    assert project.history.load(project.history.latest()).checks == expected
+
+
 def test_nothing_is_remembered_from_one_run_to_the_next(project):
     defs = definitions(project)
     for table, passes in ((GOOD, True), (BAD, False)):
