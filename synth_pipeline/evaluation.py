@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from synth_pipeline.gate.card import Card
+from synth_pipeline.gate.checks import Judged
 from synth_pipeline.metrics.base import Chart
 from synth_pipeline.metrics.registry import metrics_for
 from synth_pipeline.steps import compare_in_memory, measure, resolve_settings
@@ -46,11 +47,11 @@ def evaluate(source: Any, synthetic: Any, holdout: Any = None, **settings: Any) 
     tables = {"source": source, "synthetic": synthetic, "holdout": holdout}
     resolved = resolve_settings(tables | settings)
     comparison = compare_in_memory(resolved)
-    results = [measure(metric, comparison) for metric in metrics_for(resolved)]
+    judged = [Judged.of(measure(metric, comparison), resolved) for metric in metrics_for(resolved)]
     hashes = {
         role: content_hash(table, comparison.threads)
         for role, table in comparison.originals.items()
     }
-    card = Scorecard.of(results, comparison.layout, hashes, resolved)
-    card.charts = {result.metric: result.charts for result in results}
+    card = Scorecard.of(judged, comparison.layout, hashes, resolved)
+    card.charts = {result.metric: result.charts for result, _ in judged}
     return card

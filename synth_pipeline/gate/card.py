@@ -8,9 +8,8 @@ from pydantic import BaseModel, TypeAdapter
 from synth_pipeline import __version__
 from synth_pipeline.comparison import Layout
 from synth_pipeline.errors import InputError
-from synth_pipeline.gate.checks import Check, judge
+from synth_pipeline.gate.checks import Check, Judged
 from synth_pipeline.gate.findings import Finding, findings
-from synth_pipeline.metrics.run import Result
 from synth_pipeline.settings import Role, Settings
 
 FORMAT = 1
@@ -59,10 +58,10 @@ class Card:
 
     @classmethod
     def of(
-        cls, results: list[Result], layout: Layout, hashes: dict[Role, str], settings: Settings
+        cls, judged: list[Judged], layout: Layout, hashes: dict[Role, str], settings: Settings
     ) -> Self:
-        """Judge the results. Any failure or error blocks."""
-        checks = [check for result in results for check in judge(result, settings)]
+        """Any failure or error blocks."""
+        checks = [check for one in judged for check in one.checks]
         return cls(
             verdict="block" if any(check.blocks for check in checks) else "pass",
             overall=next((check.value for check in checks if check.metric == "overall"), None),
@@ -74,7 +73,7 @@ class Card:
             entity=layout.entity,
             sampling=[
                 {"metric": result.metric, **vars(sampling)}
-                for result in results
+                for result, _ in judged
                 for sampling in result.sampling
             ],
             settings=settings.judged(),

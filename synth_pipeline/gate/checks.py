@@ -1,7 +1,7 @@
 """The one rule that judges every measurement."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from synth_pipeline.gate.messages import explain
 from synth_pipeline.metrics.base import Measurement, Metric
@@ -136,3 +136,14 @@ def judge(result: Result, settings: Settings) -> list[Check]:
         if kept is None or WORST_FIRST[check.status] < WORST_FIRST[kept.status]:
             checks[found.subject] = check
     return list(checks.values())
+
+
+class Judged(NamedTuple):
+    """A metric's result with its checks."""
+
+    result: Result
+    checks: list[Check]
+
+    @classmethod
+    def of(cls, result: Result, settings: Settings) -> "Judged":
+        return cls(result, judge(result, settings))

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from synth_pipeline.errors import InputError
 from synth_pipeline.settings import Settings
-from synth_pipeline.store.run import Refused, StoredRun
+from synth_pipeline.store.run import Memory, Refused, StoredRun
 
 BAD_INPUT = "bad_input"
 
@@ -37,7 +37,7 @@ def memory_key(settings: Settings) -> str:
 
 def resources(settings: Settings) -> dict[str, Any]:
     memory = dg.ResourceDefinition(
-        lambda _: {}, description="Spares steps that run in one process from repeating work."
+        lambda _: Memory(), description="Spares steps that run in one process from repeating work."
     )
     return {
         device_key(settings): DeviceResource(device=settings.compute.device),

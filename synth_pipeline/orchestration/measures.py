@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from synth_pipeline.gate.checks import judge
 from synth_pipeline.metrics.base import Metric
 from synth_pipeline.metrics.registry import metrics_for
 from synth_pipeline.orchestration.context import asset_key, spec, step, stored_run
@@ -51,10 +50,10 @@ def _measures(settings: Settings, name: str, metrics: list[Metric]) -> dg.Assets
             for metric in metrics:
                 key = asset_key(settings, metric_asset_name(metric))
                 if key in context.selected_asset_keys:
-                    result = run.measure(metric)
-                    group = Group.of(metric.name, judge(result, settings))
-                    metadata = group_metadata(group) | plot_metadata(group, result.charts)
-                    run.keep(result)  # with the images, which the report shows too
+                    judged = run.measure(metric)
+                    group = Group.of(metric.name, judged.checks)
+                    metadata = group_metadata(group) | plot_metadata(group, judged.result.charts)
+                    run.keep(judged)  # with the images, which the report shows too
                     yield dg.MaterializeResult(asset_key=key, metadata=metadata)
 
     return measured

@@ -1,6 +1,7 @@
 """An evaluation's steps over stored tables. Any process that reaches `out` can take any step."""
 
 import json
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
@@ -12,6 +13,7 @@ from synth_pipeline.comparison import Comparison, Layout
 from synth_pipeline.comparison.derived import RowCounts, derive
 from synth_pipeline.errors import InputError
 from synth_pipeline.gate.card import Card, Stamp
+from synth_pipeline.gate.checks import Judged
 from synth_pipeline.gate.names import check_threshold_subjects
 from synth_pipeline.memory import is_large
 from synth_pipeline.metrics.base import Metric
@@ -42,19 +44,27 @@ def out_folder(settings: Settings) -> Folder:
     return Folder(settings.out or f"out/{settings.name}")
 
 
+@dataclass
+class Memory:
+    """What the steps of one run, with one set of settings, would otherwise load or compute again.
+
+    Each entry is named by its place in `out`, so it cannot be taken for that of other tables.
+    """
+
+    tables: dict[str, Comparison] = field(default_factory=dict)
+    judged: dict[str, Judged] = field(default_factory=dict)
+
+
 class StoredRun:
     """One run's view of `out`.
 
     A run pins the snapshots that it makes, and any current ones that it uses in their place, so
     that another run cannot change them halfway. All else is named by those and the settings.
-    Steps in one process may share a `memory`, which saves time and changes no result.
     """
 
-    def __init__(
-        self, settings: Settings, run_id: str, memory: dict[str, Comparison] | None = None
-    ) -> None:
+    def __init__(self, settings: Settings, run_id: str, memory: Memory | None = None) -> None:
         self.settings, self.run_id, self.folder = settings, run_id, out_folder(settings)
-        self.history, self._memory = History(self.folder), {} if memory is None else memory
+        self.history, self._memory = History(self.folder), memory or Memory()
 
     def _pin(self, name: str) -> str:
         return f"{RUNS}/{self.run_id}/{name}.json"
@@ -134,14 +144,14 @@ class StoredRun:
 
     @cached_property
     def tables(self) -> Comparison:
-        if self._work in self._memory:
-            return self._memory[self._work]
+        if self._work in self._memory.tables:
+            return self._memory.tables[self._work]
         layout = Layout.model_validate_json(self._made("layout", "aligned"))
         large = is_large(sum(layout.rows.values()), len(layout.columns))
         shelf = StoredShelf(self.folder, self._work, keep_mapped=not large)
         tables = Comparison(self.settings, layout, shelf, self.snapshots)
         if not large:
-            self._memory[self._work] = tables
+            self._memory.tables[self._work] = tables
         return tables
 
     def derive(self, name: str) -> RowCounts:
@@ -151,34 +161,35 @@ class StoredRun:
         self.folder.write(f"{self._work}/derived-{name}.json", json.dumps(rows).encode())
         return rows
 
-    def measure(self, metric: Metric) -> Result:
+    def measure(self, metric: Metric) -> Judged:
         for name in needed_tables(self.settings, [metric]):
             self._made(f"derived-{name}", name)
-        return measure(metric, self.tables)
+        return Judged.of(measure(metric, self.tables), self.settings)
 
-    def keep(self, result: Result) -> None:
-        """Store a result of `measure`, for `score` to judge."""
-        self.folder.write(
-            f"{self._work}/result-{result.metric}.json",
-            _RESULT.dump_json(result, exclude_defaults=True),
-        )
+    def keep(self, judged: Judged) -> None:
+        """Store what `measure` gave, for `score`."""
+        name = f"{self._work}/result-{judged.result.metric}"
+        self.folder.write(f"{name}.json", _RESULT.dump_json(judged.result, exclude_defaults=True))
+        self._memory.judged[name] = judged
+
+    def _kept(self, metric: Metric) -> Judged:
+        if judged := self._memory.judged.get(f"{self._work}/result-{metric.name}"):
+            return judged
+        result = _RESULT.validate_json(self._made(f"result-{metric.name}", metric.name))
+        check_threshold_subjects(self.settings, result)  # they may be newer than the result
+        return Judged.of(result, self.settings)
 
     def score(self) -> Card:
-        """Judge the stored results, and write the scorecard and the report, pass or block."""
+        """Gather the metrics' checks, and write the scorecard and the report, pass or block."""
         from synth_pipeline.report.page import render_report
 
-        results = [
-            _RESULT.validate_json(self._made(f"result-{metric.name}", metric.name))
-            for metric in metrics_for(self.settings)
-        ]
-        for result in results:  # the thresholds may be newer than the results
-            check_threshold_subjects(self.settings, result)
+        judged = [self._kept(metric) for metric in metrics_for(self.settings)]
         hashes = {role: snapshot.hash for role, snapshot in self.snapshots.items()}
-        card = Card.of(results, self.tables.layout, hashes, self.settings)
+        card = Card.of(judged, self.tables.layout, hashes, self.settings)
         if card.verdict == "pass":
             self.folder.write(self._pin(UNRELEASED), b"{}")
         self.folder.write("scorecard.json", self.history.add(card, self.basis, self.run_id))
-        charts = {result.metric: result.charts for result in results}
+        charts = {result.metric: result.charts for result, _ in judged}
         released = self.history.load(self.history.released())
         self.folder.write("report.html", render_report(card, charts, released).encode())
         prune(self.folder, self.settings.keep_snapshots)
