@@ -15,15 +15,13 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import get_args
 
 import yaml
 
 from benchmarks.projects import project
 from benchmarks.shapes import SHAPES, TARGETS
-from synth_pipeline.settings import Family
+from synth_pipeline.metrics.registry import FAMILIES
 
-FAMILIES = get_args(Family)
 _BIN = Path(sys.executable).parent
 _FUNCTION = """
 import yaml, synth_pipeline

@@ -21,7 +21,6 @@ def _with_exit_status(command: Command) -> Command:
 
     @wraps(command)
     def guarded(**options: Any) -> None:
-        gc.set_threshold(200_000)  # Dagster's imports and wide scorecards make many lasting objects
         try:
             status = command(**options)
         except InputError as error:
@@ -84,6 +83,7 @@ def main() -> None:
 
     Exit status: 0 released, 1 blocked, 2 bad input or settings, 3 a crash.
     """
+    gc.set_threshold(200_000)  # Dagster's imports and wide scorecards make many lasting objects
 
 
 @main.command()

@@ -40,6 +40,10 @@ def _digest(*parts: Any) -> str:
     return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
+def _result_name(metric: str) -> str:
+    return f"result-{metric}"
+
+
 def out_folder(settings: Settings) -> Folder:
     return Folder(settings.out or f"out/{settings.name}")
 
@@ -52,7 +56,7 @@ class Memory:
     """
 
     tables: dict[str, Comparison] = field(default_factory=dict)
-    judged: dict[str, Judged] = field(default_factory=dict)
+    judged: dict[tuple[str, str], Judged] = field(default_factory=dict)
 
 
 class StoredRun:
@@ -168,14 +172,16 @@ class StoredRun:
 
     def keep(self, judged: Judged) -> None:
         """Store what `measure` gave, for `score`."""
-        name = f"{self._work}/result-{judged.result.metric}"
-        self.folder.write(f"{name}.json", _RESULT.dump_json(judged.result, exclude_defaults=True))
-        self._memory.judged[name] = judged
+        name = _result_name(judged.result.metric)
+        content = _RESULT.dump_json(judged.result, exclude_defaults=True)
+        self.folder.write(f"{self._work}/{name}.json", content)
+        self._memory.judged[self._work, name] = judged
 
     def _kept(self, metric: Metric) -> Judged:
-        if judged := self._memory.judged.get(f"{self._work}/result-{metric.name}"):
+        name = _result_name(metric.name)
+        if judged := self._memory.judged.get((self._work, name)):
             return judged
-        result = _RESULT.validate_json(self._made(f"result-{metric.name}", metric.name))
+        result = _RESULT.validate_json(self._made(name, metric.name))
         check_threshold_subjects(self.settings, result)  # they may be newer than the result
         return Judged.of(result, self.settings)
 
