@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from synth_pipeline.orchestration.component import EvaluationComponent
     from synth_pipeline.orchestration.definitions import build_definitions
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["EvaluationComponent", "InputError", "Scorecard", "build_definitions", "evaluate"]
 
 _HOMES = {

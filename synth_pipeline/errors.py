@@ -1,5 +1,6 @@
 """The error that users are meant to see."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -14,6 +15,11 @@ def unknown(what: str, name: object, known: Iterable[str]) -> str:
     nearest = get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0.5)
     hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
     return f"Unknown {what} {name!r}.{hint}"
+
+
+def without_secrets(text: str) -> str:
+    """Text with the password and the query taken out of any URL in it."""
+    return re.sub(r"(https?://[^\s?]*)\?\S*=\S*", r"\1", re.sub(r"(?<=://)[^/\s]*@", "", text))
 
 
 def printable(text: str) -> str:

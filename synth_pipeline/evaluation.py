@@ -12,6 +12,7 @@ from synth_pipeline.metrics.base import Chart
 from synth_pipeline.metrics.registry import metrics_for
 from synth_pipeline.steps import compare_in_memory, measure, resolve_settings
 from synth_pipeline.tables.digest import content_hash
+from synth_pipeline.tables.problems import origin_of
 
 
 @dataclass(kw_only=True, repr=False)
@@ -19,12 +20,13 @@ class Scorecard(Card):
     """A scorecard with its plots, which can write its report and show itself in a notebook."""
 
     charts: dict[str, list[Chart]] = field(default_factory=dict)
+    candidate: str | None = None  # where it was read from
 
     def to_html(self) -> str:
         """The report: one page that needs no network."""
         from synth_pipeline.report.page import render_report
 
-        return render_report(self, self.charts)
+        return render_report(self, self.charts, candidate=self.candidate)
 
     def write_report(self, path: str | os.PathLike[str]) -> None:
         Path(path).write_text(self.to_html(), encoding="utf-8")
@@ -54,4 +56,5 @@ def evaluate(source: Any, synthetic: Any, holdout: Any = None, **settings: Any) 
     }
     card = Scorecard.of(judged, comparison.layout, hashes, resolved)
     card.charts = {result.metric: result.charts for result, _ in judged}
+    card.candidate = origin_of(resolved.synthetic)
     return card

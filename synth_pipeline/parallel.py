@@ -1,12 +1,13 @@
 """Threads for work that releases the GIL."""
 
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, TypeVar
 
+import pyarrow as pa
+from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
@@ -14,10 +15,13 @@ Result = TypeVar("Result")
 
 
 def thread_count(threads: int | None = None) -> int:
-    """The number asked for, or else every core that this process may use."""
-    if threads:
-        return threads
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The number asked for, or else the cores that this process may use, within any CPU quota."""
+    return threads or cpu_count()
+
+
+def keep_arrow_within_quota() -> None:
+    """Arrow sizes its own pool of threads by the cores of the host, not of the container."""
+    pa.set_cpu_count(min(pa.cpu_count(), thread_count()))
 
 
 def thread_map(

@@ -1,9 +1,8 @@
 """Counting loops over integer codes."""
 
 import numpy as np
-from numba import njit
 
-kernel = njit(cache=True, nogil=True)
+from synth_pipeline.algorithms.compiled import kernel
 
 
 @kernel

@@ -11,6 +11,7 @@ import click
 
 from synth_pipeline import __version__
 from synth_pipeline.errors import InputError, printable
+from synth_pipeline.faults import describe_fault
 
 RELEASED, BLOCKED, BAD_INPUT, CRASH, INTERRUPTED = 0, 1, 2, 3, 130
 Command = Callable[..., Any]
@@ -28,8 +29,11 @@ def _with_exit_status(command: Command) -> Command:
             status = BAD_INPUT
         except KeyboardInterrupt:
             status = INTERRUPTED
-        except Exception:
-            traceback.print_exc()
+        except Exception as error:
+            if fault := describe_fault(error):
+                click.echo(f"Error: {printable(fault)}", err=True)
+            else:
+                traceback.print_exc()
             status = CRASH
         sys.exit(status)
 
@@ -81,7 +85,7 @@ def _overlay(given: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
 def main() -> None:
     """Decide whether a synthetic table may ship.
 
-    Exit status: 0 released, 1 blocked, 2 bad input or settings, 3 a crash.
+    Exit status: 0 released, 1 blocked, 2 bad input or settings, 3 a crash or a machine fault.
     """
     gc.set_threshold(200_000)  # Dagster's imports and wide scorecards make many lasting objects
 
@@ -108,7 +112,7 @@ def main() -> None:
 )
 @click.option("--sdv-metadata", metavar="PATH", help="An SDV metadata file.")
 @click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), help="Where the LSTM trains.")
-@click.option("--threads", type=int, help="[default: every core]")
+@click.option("--threads", type=int, help="[default: the cores that it may use]")
 @click.option("--seed", type=int, help="[default: 0]")
 @_with_exit_status
 def run(settings_file: str | None, **flags: Any) -> int:
@@ -149,6 +153,7 @@ def example(out: str, bad: bool) -> int:
 @click.option("--encoding", metavar="NAME", help="[default: utf-8]")
 @click.option("--delimiter", metavar="CHARACTER")
 @click.option("--date-format", metavar="FORMAT", help="Such as %d/%m/%Y.")
+@click.option("--max-expansion", metavar="TIMES", help="How far a compressed file may expand.")
 @_with_exit_status
 def init(source: str, key: str, time: str, states: tuple[str, ...], **reading: str | None) -> int:
     """Print a settings file with the kinds inferred from SOURCE, to edit."""

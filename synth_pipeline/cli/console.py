@@ -13,7 +13,7 @@ from synth_pipeline.gate.card import Card
 from synth_pipeline.orchestration.launch import launch
 from synth_pipeline.report import summary
 from synth_pipeline.settings import Settings
-from synth_pipeline.store.history import RELEASE
+from synth_pipeline.store.history import LATEST_REPORT, RELEASE
 from synth_pipeline.store.run import out_folder
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def _show(console: _Console, card: Card, settings: Settings) -> None:
     table(first([(finding.status, finding.message) for finding in card.findings]))
     table(first([("skipped", line) for line in summary.skips(card)]))
     console.print()
-    for label, name in [("Report: ", "report.html"), ("Release:", RELEASE)][: 1 + passed]:
+    for label, name in [("Report: ", LATEST_REPORT), ("Release:", RELEASE)][: 1 + passed]:
         console.print(console.text(f"{label} {folder.address(name)}"), soft_wrap=True)
 
 

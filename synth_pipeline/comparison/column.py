@@ -111,4 +111,8 @@ class Column:
             return str(moment(value))
         if self.facts.type == "boolean":
             return str(bool(value))
-        return value if isinstance(value, str) else f"{value:.12g}"
+        if isinstance(value, str):
+            return value
+        if "remainder" in self.level_table.column_names and value % 1 == 0:
+            return str(int(value) + int(self.level_table["remainder"][int(code)].as_py()))
+        return f"{value:.0f}" if 1e12 <= abs(value) <= 2**53 else f"{value:.12g}"

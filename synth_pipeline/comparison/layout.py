@@ -17,7 +17,7 @@ class ColumnFacts(BaseModel):
     kind: Kind
     type: ValueType
     size: int  # distinct non-null values in all tables, which is also the code of null
-    single: bool = False
+    single: bool = False  # whether differences are good to single precision only
     missing: bool = False
     unreadable: int = 0
 

@@ -1,21 +1,32 @@
 """Cast every table to the source's columns, and shelve them as shared codes."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
 from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from synth_pipeline.comparison.column import Column
 from synth_pipeline.comparison.identifiers import encode_identifiers
 from synth_pipeline.comparison.layout import ColumnFacts, Layout, Shelf
+from synth_pipeline.comparison.precision import (
+    Steps,
+    choose_precision,
+    encode_quantities,
+    session_steps,
+)
 from synth_pipeline.errors import InputError
 from synth_pipeline.memory import column_threads, is_large
 from synth_pipeline.parallel import thread_map
 from synth_pipeline.settings import Role, Settings
 from synth_pipeline.tables.cast import Cast, cast_column, match_columns
-from synth_pipeline.tables.encode import comparable, encode_numbers, encode_text, merge_equal, stack
+from synth_pipeline.tables.convert import LONG_INTEGER, NO_ROWS
+from synth_pipeline.tables.encode import encode_numbers, encode_text, stack
 from synth_pipeline.tables.infer import infer_schema
+from synth_pipeline.tables.kinds import are_whole
 from synth_pipeline.tables.schema import ColumnSpec, Schema
 
 
@@ -43,10 +54,18 @@ def cast_columns(
     specs = tuple(ColumnSpec(facts.name, facts.kind, facts.type) for facts in layout.columns)
     names = match_columns(table.column_names, Schema(specs, layout.entity))
     return {
-        spec.name: _cast(table, names[spec.name], spec, settings, role).values
+        spec.name: _with_exact_codes(_cast(table, names[spec.name], spec, settings, role), spec)
         for spec in specs
         if spec.name in names and spec.name in wanted
     }
+
+
+def _with_exact_codes(cast: Cast, column: ColumnSpec) -> pa.ChunkedArray:
+    """The values, as decimals where they are categories too long for float64."""
+    if cast.exact is not None and column.kind == "categorical" and are_whole(cast.values):
+        with suppress(pa.ArrowInvalid):  # infinite, or longer still
+            return pc.coalesce(cast.exact, cast.values.cast(LONG_INTEGER))
+    return cast.values
 
 
 def _cast(table: Original, name: str, column: ColumnSpec, settings: Settings, role: Role) -> Cast:
@@ -69,6 +88,19 @@ def prepare(originals: Mapping[Role, Original], settings: Settings, shelf: Shelf
     if "holdout" in originals:
         _require_whole_holdout(rows["holdout"], names["holdout"], schema)
 
+    @cache
+    def source_steps() -> Steps | None:
+        if not (sessions := settings.sessions):
+            return None
+        keys = [sessions.key] if sessions.key else sessions.metadata
+        values = {
+            one.name: _cast(source, one.name, one, settings, "source").values
+            for one in schema.columns
+            if one.name in (*keys, sessions.time)
+        }
+        time = values[sessions.time] if sessions.time else None
+        return session_steps([values[key] for key in keys], time, rows["source"])
+
     def shelve(place: int) -> ColumnFacts:
         spec = schema.columns[place]
         casts = {
@@ -78,17 +110,17 @@ def prepare(originals: Mapping[Role, Original], settings: Settings, shelf: Shelf
         }
         kind = casts["source"].values.type
         parts = [
-            casts[role].values if role in casts else pa.chunked_array([pa.nulls(count, kind)])
+            casts.get(role) or Cast(pa.chunked_array([pa.nulls(count, kind)]), NO_ROWS)
             for role, count in rows.items()
         ]
-        single = any(cast.single for cast in casts.values())
-        codes, levels = _encode(parts, spec, single, settings)
+        precision = choose_precision(casts, spec.kind, source_steps)
+        codes, levels = _encode(parts, spec, precision.values, settings)
         facts = ColumnFacts(
             name=spec.name,
             kind=spec.kind,
             type=spec.type,
             size=len(levels),
-            single=single,
+            single=precision.gaps,
             missing="synthetic" not in casts,
             unreadable=len(casts["synthetic"].unreadable) if "synthetic" in casts else 0,
         )
@@ -116,16 +148,15 @@ def _require_whole_holdout(rows: int, names: dict[str, str], schema: Schema) -> 
 
 
 def _encode(
-    parts: list[pa.ChunkedArray], spec: ColumnSpec, single: bool, settings: Settings
+    casts: list[Cast], spec: ColumnSpec, single: bool, settings: Settings
 ) -> tuple[np.ndarray, pa.Table]:
+    parts = [cast.values for cast in casts]
     if not spec.modelled:
         return encode_identifiers(parts, settings.compute)
     if spec.type == "text":
         codes, text = encode_text(stack(parts, pa.large_string()))
         return codes, pa.table({"level": text})
-    plain = {"number": pa.float64(), "time": pa.int64(), "boolean": pa.int8()}[spec.type]
-    codes, levels = encode_numbers(stack(parts, plain))
-    levels = levels.astype(np.float64, copy=False)
     if spec.type == "number":
-        codes, levels = merge_equal(codes, comparable(levels, single))
-    return codes, pa.table({"level": levels})
+        return encode_quantities(casts, spec.kind, single)
+    codes, levels = encode_numbers(stack(parts, pa.int64() if spec.type == "time" else pa.int8()))
+    return codes, pa.table({"level": levels.astype(np.float64, copy=False)})

@@ -29,8 +29,10 @@ class Stamp(BaseModel):
     """What storage needs of a scorecard. It is quick to read, however many checks there are."""
 
     id: str | None
+    name: str
     verdict: str
     inputs: dict[str, dict[str, Any]]
+    columns: list[dict[str, Any]]
 
     @staticmethod
     def from_json(text: bytes) -> "Stamp":

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from synth_pipeline.comparison import Column
+from synth_pipeline.faults import machine_faults
 
 if TYPE_CHECKING:
     from lightgbm import Booster
@@ -40,7 +41,8 @@ def fit(
     inputs: np.ndarray, targets: np.ndarray, categorical: list[bool], classes: int, seed: int
 ) -> "Booster":
     """Train on one thread, with classes weighted equally. No classes means regression."""
-    import lightgbm
+    with machine_faults():  # its import fails where the system has no OpenMP library
+        import lightgbm
 
     objective: dict[str, Any] = {"objective": "binary" if classes else "regression"}
     if classes > 2:

@@ -8,6 +8,7 @@ from typing import Any
 
 from synth_pipeline.comparison import Comparison
 from synth_pipeline.errors import InputError
+from synth_pipeline.faults import describe_fault
 from synth_pipeline.memory import release_memory
 from synth_pipeline.metrics.base import Chart, Measurement, Metric, Sampling
 from synth_pipeline.metrics.wording import listed
@@ -28,7 +29,7 @@ class Result:
 
 
 def run_metric(metric: Metric, tables: Comparison, **options: Any) -> Result:
-    """Measure. An `InputError` is the user's to fix and is raised; any other becomes the result."""
+    """Measure. Bad input and faults of the machine are raised; any other error is the result."""
     result = Result(metric.name)
     missing = {facts.name for facts in tables.layout.columns if facts.missing}
     release_memory(tables.total_rows)
@@ -45,6 +46,8 @@ def run_metric(metric: Metric, tables: Comparison, **options: Any) -> Result:
     except InputError:
         raise
     except Exception as error:
+        if describe_fault(error):
+            raise
         return Result(metric.name, error=describe_crash(error))
     return result
 

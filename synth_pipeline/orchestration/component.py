@@ -1,6 +1,6 @@
 """The component that a `defs.yaml` names."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import dagster as dg
 from pydantic import Field, create_model
@@ -9,9 +9,21 @@ from synth_pipeline.orchestration.definitions import build_definitions
 from synth_pipeline.settings import Settings
 from synth_pipeline.settings.files import relative_to
 
+
+def _fill_templates(context: dg.ResolutionContext, value: Any) -> Any:
+    """Fill in templates alone. Dagster would also read plain text as Python: "1.10" as 1.1."""
+    if isinstance(value, dict):
+        return {key: _fill_templates(context.at_path(key), one) for key, one in value.items()}
+    if isinstance(value, list):
+        return [_fill_templates(context.at_path(place), one) for place, one in enumerate(value)]
+    is_template = isinstance(value, str) and ("{{" in value or "{%" in value)
+    return context.resolve_value(value) if is_template else value
+
+
+_Setting: Any = Annotated[Any, dg.Resolver(_fill_templates, inject_before_resolve=False)]
 # Each setting by name, so that editors can offer it. `Settings` alone validates the values.
 _FIELDS: dict[str, Any] = {
-    name: (Any, Field(... if field.is_required() else None, description=field.description))
+    name: (_Setting, Field(... if field.is_required() else None, description=field.description))
     for name, field in Settings.model_fields.items()
 }
 _Attributes: Any = create_model("EvaluationAttributes", __base__=dg.Model, **_FIELDS)

@@ -8,6 +8,8 @@ import dagster as dg
 from pydantic import Field
 
 from synth_pipeline.errors import InputError
+from synth_pipeline.faults import MachineFault, machine_faults
+from synth_pipeline.metrics.run import describe_crash
 from synth_pipeline.settings import Settings
 from synth_pipeline.store.run import Memory, Refused, StoredRun
 
@@ -70,16 +72,37 @@ def step(
     )
 
 
+def _parents(context: dg.AssetExecutionContext) -> list[str]:
+    """The runs that this one executes again, nearest first."""
+    parents: list[str] = []
+    run: dg.DagsterRun | None = context.run
+    while run and run.parent_run_id:
+        parents.append(run.parent_run_id)
+        run = context.instance.get_run_by_id(run.parent_run_id)
+    return parents
+
+
 @contextmanager
 def stored_run(settings: Settings, context: dg.AssetExecutionContext) -> Iterator[StoredRun]:
-    """This run's view of the store. Bad input and refusals fail the step with a plain message."""
+    """This run's view of the store.
+
+    Bad input and refusals fail the step for good, with a plain message. A fault of the machine
+    fails it too, and may be retried.
+    """
     device = getattr(context.resources, device_key(settings)).device
     compute = settings.compute.model_copy(update={"device": device})
     settings = settings.model_copy(update={"compute": compute})
+    memory, run = getattr(context.resources, memory_key(settings)), None
     try:
-        yield StoredRun(
-            settings, context.run.run_id, getattr(context.resources, memory_key(settings))
-        )
-    except (InputError, Refused) as error:
-        metadata = {BAD_INPUT: isinstance(error, InputError)}
-        raise dg.Failure(str(error), metadata, allow_retries=False) from None
+        with machine_faults():
+            run = StoredRun(settings, context.run.run_id, memory, _parents(context))
+            yield run
+    except Refused as error:
+        raise dg.Failure(str(error), {BAD_INPUT: False}, allow_retries=False) from None
+    except Exception as error:
+        if run:
+            explained = isinstance(error, InputError | MachineFault)
+            run.report_stop(str(error) if explained else f"A crash: {describe_crash(error)}.")
+        if isinstance(error, InputError):
+            raise dg.Failure(str(error), {BAD_INPUT: True}, allow_retries=False) from None
+        raise

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import dagster as dg
 
 from synth_pipeline.errors import InputError
+from synth_pipeline.faults import MachineFault
 from synth_pipeline.gate.card import Card
 from synth_pipeline.orchestration.context import BAD_INPUT, asset_key
 from synth_pipeline.settings import Settings
@@ -67,4 +68,9 @@ def launch(
     errors = [getattr(event.event_specific_data, "error", None) for event in result.all_events]
     if any(error and error.cls_name == _INTERRUPTED for error in errors):
         raise KeyboardInterrupt
+    for error in errors:
+        while error and error.cls_name != MachineFault.__name__:
+            error = error.cause
+        if error:
+            raise MachineFault(error.message.partition(": ")[2].strip())
     raise Crash("\n".join(failure.error_display_string for failure in failures))

@@ -5,8 +5,8 @@ import time
 import dagster as dg
 
 from synth_pipeline.errors import InputError
-from synth_pipeline.orchestration.context import asset_key
 from synth_pipeline.orchestration.tables import upstream_keys
+from synth_pipeline.orchestration.upstream import outcome_of
 from synth_pipeline.orchestration.watch import Watch
 from synth_pipeline.settings import Settings
 
@@ -32,11 +32,6 @@ def _upstream_sensor(settings: Settings) -> dg.SensorDefinition:
     if not keys:
         raise InputError("triggers.upstream: no table has `deps` or an `asset` to follow.")
 
-    def scores_too(instance: dg.DagsterInstance, run_id: str) -> bool:
-        planned = instance.all_logs(run_id, dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED)
-        scorecard = asset_key(settings, "scorecard")
-        return any(entry.get_dagster_event().asset_key == scorecard for entry in planned)
-
     @dg.sensor(
         name=f"{settings.name}_after_upstream",
         job_name=settings.name,
@@ -46,18 +41,33 @@ def _upstream_sensor(settings: Settings) -> dg.SensorDefinition:
     )
     def after_upstream(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         instance, seen = context.instance, int(context.cursor or -1)
-        latest = (
-            record for key in keys for record in instance.fetch_materializations(key, 1).records
-        )
-        new = [record for record in latest if record.storage_id > seen]
+        latest = {
+            key: record
+            for key in keys
+            for record in instance.fetch_materializations(key, 1).records
+        }
+        new = [record for record in latest.values() if record.storage_id > seen]
         if not new:
             return dg.SkipReason("Nothing upstream is new.")
-        runs = [instance.get_run_by_id(record.run_id) for record in new]
-        if any(run and not run.is_finished for run in runs):
+        # Every table is read again, so the assets that are not new must be sound too.
+        runs = {record.run_id for record in latest.values()}
+        outcomes = {run: outcome_of(instance, run, settings, keys) for run in runs}
+        if any(outcome.under_way for outcome in outcomes.values()):
             return dg.SkipReason("The upstream run is still under way.")
+        for key, record in latest.items():
+            # Real tables often come from a run of a whole warehouse, where any step may fail.
+            outcome, generated = (
+                outcomes[record.run_id],
+                key in upstream_keys(settings, "synthetic"),
+            )
+            if not outcome.made_well or (generated and not outcome.ended_well):
+                # The cursor stays, as a retry of that run may yet succeed.
+                return dg.SkipReason(
+                    f"The run that made {key.to_user_string()} failed or was cancelled."
+                )
         cursor = str(max(record.storage_id for record in new))
         context.update_cursor(cursor)
-        if all(run and scores_too(instance, run.run_id) for run in runs):
+        if all(outcomes[record.run_id].scored for record in new):
             return dg.SkipReason("The upstream run evaluated the candidate itself.")
         return dg.RunRequest(run_key=cursor)
 

@@ -11,7 +11,7 @@ from synth_pipeline.orchestration.measures import metric_asset_name
 from synth_pipeline.orchestration.metadata import group_metadata, text_table
 from synth_pipeline.report.summary import Group, headline
 from synth_pipeline.settings import Settings
-from synth_pipeline.store.history import RELEASE
+from synth_pipeline.store.history import RELEASE, report_name
 
 OVERALL = "overall_score"
 
@@ -52,7 +52,7 @@ def scorecard_asset(settings: Settings) -> dg.AssetsDefinition:
             "summary": headline(card),
             "failed checks": sum(check.blocks for check in card.checks),
             "warnings": sum(check.status == "warn" for check in card.checks),
-            "report": dg.MetadataValue.path(run.folder.address("report.html")),
+            "report": dg.MetadataValue.path(run.folder.address(report_name(card.id))),
             "scorecard": card.id,
         }
         if card.overall is not None:
@@ -67,18 +67,19 @@ def scorecard_asset(settings: Settings) -> dg.AssetsDefinition:
 
 
 def release_asset(settings: Settings) -> dg.AssetsDefinition:
-    about = "The latest candidate that passed, as it was read. It checks the verdict itself."
+    about = "The latest candidate that passed, in the source's types. It checks the verdict itself."
     released = spec(settings, "release", about, ["scorecard"], group="verdict", kinds={"parquet"})
 
     @step(settings, "release", [released])
     def release(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
         with stored_run(settings, context) as run:
-            card = run.release()
+            card, unreadable = run.release()
         return dg.MaterializeResult(
             data_version=dg.DataVersion(card.inputs["synthetic"]["hash"]),
             metadata={
                 "dagster/row_count": card.inputs["synthetic"]["rows"],
                 "dagster/uri": run.folder.address(RELEASE),
+                "unreadable values released as null": sum(unreadable.values()),
                 "scorecard": card.id,
             },
         )

@@ -1,9 +1,6 @@
 """The report: one HTML page that needs no network and runs no script."""
 
-from functools import cache
 from importlib import import_module
-
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from synth_pipeline.gate.card import Card
 from synth_pipeline.gate.checks import Check
@@ -13,22 +10,10 @@ from synth_pipeline.metrics.registry import FAMILIES, METRICS
 from synth_pipeline.report import summary
 from synth_pipeline.report.figures import image_of
 from synth_pipeline.report.selection import worst_charts
+from synth_pipeline.report.templates import template
 
 _MOST_CHARTS = {"marginals": 18, "sessions": 9}
 _USUAL_CHARTS = 6
-
-
-@cache
-def _template() -> Template:
-    loader = PackageLoader("synth_pipeline.report", "")
-    environment = Environment(
-        loader=loader,
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("report.html")
 
 
 def _changed_kinds(card: Card, released: Card) -> list[str]:
@@ -43,8 +28,16 @@ def _changed_kinds(card: Card, released: Card) -> list[str]:
     ]
 
 
-def render_report(card: Card, charts: dict[str, list[Chart]], released: Card | None = None) -> str:
-    """The page. Given the last release's scorecard, it also shows what has changed since."""
+def render_report(
+    card: Card,
+    charts: dict[str, list[Chart]],
+    released: Card | None = None,
+    candidate: str | None = None,
+) -> str:
+    """The page. Given the last release's scorecard, it also shows what has changed since.
+
+    `candidate` says where the candidate was read from.
+    """
     before = {(c.metric, tuple(c.subject)): c.value for c in (released.checks if released else ())}
 
     def change(check: Check) -> str:
@@ -64,7 +57,8 @@ def render_report(card: Card, charts: dict[str, list[Chart]], released: Card | N
         ]
         for group in groups
     }
-    return _template().render(
+    return template("report.html").render(
+        candidate=candidate,
         card=card,
         released=released,
         groups=groups,

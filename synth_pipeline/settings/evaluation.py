@@ -3,7 +3,7 @@
 import os
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, JsonValue, Tag, model_validator
 
 from synth_pipeline.settings.base import Model
 from synth_pipeline.settings.table import TableSettings
@@ -54,8 +54,10 @@ class Compute(Model):
     """What a run may use. On a CPU, none of it changes a result."""
 
     device: Device = "auto"
-    gpu_tags: dict[str, str] = Field({}, description="Tags that route the LSTM's Dagster step.")
-    threads: int | None = Field(None, ge=1, description="Default: every core.")
+    gpu_tags: dict[str, str | dict[str, JsonValue]] = Field(
+        {}, description="Tags that route the LSTM's Dagster step, such as `dagster-k8s/config`."
+    )
+    threads: int | None = Field(None, ge=1, description="Default: the cores that it may use.")
     memory_limit: str = Field(
         "1GB", pattern=r"^\d+(\.\d+)? ?[KMGT]i?B$", description="DuckDB spills to disk beyond it."
     )
@@ -130,6 +132,6 @@ class Settings(Model):
     def judged(self) -> dict[str, Any]:
         """The settings that a verdict depends on, beside the tables' content, as JSON."""
         operational = {"name", "out", "compute", "triggers", "keep_snapshots", "sdv_metadata"}
-        whereabouts = {"path", "asset", "deps"}
+        access = {"path", "asset", "deps", "max_expansion"}
         exclude: dict[str, Any] = dict.fromkeys(operational, True)
-        return self.model_dump(mode="json", exclude=exclude | dict.fromkeys(ROLES, whereabouts))
+        return self.model_dump(mode="json", exclude=exclude | dict.fromkeys(ROLES, access))

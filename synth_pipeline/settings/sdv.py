@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from synth_pipeline.errors import InputError
+from synth_pipeline.nesting import TOO_DEEP, json_is_too_deep
 from synth_pipeline.settings.evaluation import Kind, Sessions, Settings
 
 _KINDS: dict[str, Kind] = {
@@ -52,7 +53,9 @@ def _described_table(path: str, settings: Settings) -> dict[str, Any]:
 
     try:
         filesystem, target = fsspec.url_to_fs(path)
-        metadata = json.loads(filesystem.cat_file(target))
+        if json_is_too_deep(text := filesystem.cat_file(target)):
+            raise ValueError(TOO_DEEP)
+        metadata = json.loads(text)
     except (OSError, ValueError, ImportError) as error:
         raise InputError(f"sdv_metadata: {path} cannot be read as JSON: {error}") from None
     if isinstance(metadata, dict) and isinstance(tables := metadata.get("tables"), dict):

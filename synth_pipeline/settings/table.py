@@ -9,6 +9,8 @@ from pydantic import Field, field_validator, model_validator
 from synth_pipeline.settings.base import Model
 
 Format = Literal["parquet", "csv", "jsonl", "excel", "duckdb"]
+# Text tables compress 3 to 30 times, and gzip reaches 1,000 only on one row repeated.
+MAX_EXPANSION = 200
 
 
 class TableSettings(Model):
@@ -29,6 +31,9 @@ class TableSettings(Model):
     missing: list[str] = Field([], description="Values that mean missing, in every column.")
     date_format: str | dict[str, str] | None = Field(
         None, description="A strptime format for every text date, or one for each column."
+    )
+    max_expansion: float = Field(
+        MAX_EXPANSION, ge=1, description="How many times its size a compressed file may expand to."
     )
 
     @field_validator("encoding")

@@ -3,13 +3,14 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from synth_pipeline.gate.card import Card, Stamp
 from synth_pipeline.store.folder import Folder
-from synth_pipeline.store.snapshots import Snapshot
 
 RELEASE = "release/synthetic.parquet"
+LATEST_REPORT = "report.html"
 _SCORECARD_KEY = b"synth_pipeline.scorecard"
 
 
@@ -23,6 +24,11 @@ class Entry(NamedTuple):
     @property
     def id(self) -> str:
         return "_".join(self)
+
+
+def report_name(id: str | None) -> str:
+    """Where the report of a scorecard is kept."""
+    return f"reports/{id}.html"
 
 
 def run_label(run_id: str) -> str:
@@ -75,11 +81,8 @@ class History:
             return None
         return id.decode() if id else None
 
-    def release(self, card: Stamp) -> None:
-        """Publish the candidate that a scorecard judged. One file holds it and the card's id."""
-        snapshot = Snapshot(self.folder, card.inputs["synthetic"]["hash"])
-        with snapshot.reading() as parquet, self.folder.writing(RELEASE) as file:
-            schema = parquet.schema_arrow.with_metadata({_SCORECARD_KEY: str(card.id).encode()})
-            with pq.ParquetWriter(file, schema) as writer:
-                for group in range(parquet.num_row_groups):
-                    writer.write_table(parquet.read_row_group(group))
+    def release(self, card: Stamp, table: pa.Table) -> None:
+        """Publish the table that a scorecard passed. One file holds it and the card's id."""
+        footer = (table.schema.metadata or {}) | {_SCORECARD_KEY: str(card.id).encode()}
+        with self.folder.writing(RELEASE) as file:
+            pq.write_table(table.replace_schema_metadata(footer), file)

@@ -26,10 +26,10 @@ class StoredShelf:
             return self._mapped[name]
         path = self._folder.path(f"{self._prefix}/{name}.arrow")
         if self._copies:
-            remote, path = path, f"{self._copies.name}/{name}.arrow"
+            path = f"{self._copies.name}/{name}.arrow"
             with self._lock:
                 if not Path(path).exists():
-                    self._folder.fs.get_file(remote, f"{path}.partial")
+                    self._folder.download(f"{self._prefix}/{name}.arrow", f"{path}.partial")
                     Path(f"{path}.partial").rename(path)
         with pa.memory_map(path) as file:
             table = pa.ipc.open_stream(file).read_all()

@@ -13,9 +13,10 @@ from synth_pipeline.store.folder import Folder
 class Snapshot:
     """One stored table, whose columns are read on demand."""
 
-    def __init__(self, folder: Folder, content_hash: str) -> None:
-        self.folder, self.hash = folder, content_hash
-        self.name = f"snapshots/{content_hash}.parquet"
+    def __init__(self, folder: Folder, stem: str) -> None:
+        """`stem` is the content's hash, with the suffix that `Pins.reserve` may have added."""
+        self.folder, self.hash = folder, stem.partition("-")[0]
+        self.name = f"snapshots/{stem}.parquet"
 
     def write(self, table: pa.Table) -> None:
         if not self.folder.exists(self.name):

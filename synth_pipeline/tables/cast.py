@@ -1,12 +1,20 @@
 """Bring a table's columns to the names and types of the source."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from synth_pipeline.settings import TableSettings
-from synth_pipeline.tables.convert import NO_ROWS, Cast, convert, refuse_nested, stored
+from synth_pipeline.tables.convert import (
+    NO_ROWS,
+    Cast,
+    convert,
+    long_integers,
+    refuse_nested,
+    stored,
+)
 from synth_pipeline.tables.dialect import Dialect, dialect_of
 from synth_pipeline.tables.names import match_names
 from synth_pipeline.tables.problems import Ambiguous, Problem, data_row, located
@@ -35,6 +43,8 @@ def cast_column(
         cast = convert(values, column.type, dialect)
         if role != "synthetic":
             refuse_unreadable(cast, column.type, spec)
+        if column.type == "number":
+            return replace(cast, exact=long_integers(values, cast.values, dialect))
         return cast
 
 

@@ -10,14 +10,16 @@ import pyarrow.compute as pc
 from synth_pipeline.settings import TableSettings
 from synth_pipeline.tables.booleans import parse_booleans
 from synth_pipeline.tables.dialect import Dialect
-from synth_pipeline.tables.numbers import parse_numbers, plain_numbers
+from synth_pipeline.tables.numbers import parse_numbers, plain_numbers, plain_spelling
 from synth_pipeline.tables.problems import Problem
 from synth_pipeline.tables.schema import ValueType
-from synth_pipeline.tables.text import as_text, distinct, is_text, where, without_missing
+from synth_pipeline.tables.text import as_text, decoded, distinct, is_text, where, without_missing
 from synth_pipeline.tables.times import TIME, parse_times, plain_times
 
 NO_ROWS = np.empty(0, np.int64)
-_PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+LARGEST_EXACT = 2.0**53  # beyond it, float64 skips whole numbers
+LONG_INTEGER = pa.decimal128(37, 0)  # a digit short of the widest, so that two can be subtracted
+PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _PARSERS: dict[ValueType, Callable[[pa.Array, Dialect], pa.Array]] = {
     "number": parse_numbers,
     "time": parse_times,
@@ -31,11 +33,13 @@ class Cast:
 
     `unreadable` lists the rows whose value is not of the type. They are null in `values`.
     `single` says that the numbers were stored in single or half precision.
+    `exact` holds the whole numbers that are too long for float64, if there are any.
     """
 
     values: pa.ChunkedArray
     unreadable: np.ndarray
     single: bool = False
+    exact: pa.ChunkedArray | None = None
 
 
 def stored(table: pa.Table, name: str, spec: TableSettings) -> pa.ChunkedArray:
@@ -103,9 +107,31 @@ def convert(values: pa.ChunkedArray, type: ValueType, dialect: Dialect) -> Cast:
 
 def raw_text(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """Text as it was written, since `as_text` would turn the thousand 1.000 into 1."""
-    if pa.types.is_dictionary(values.type):
-        values = values.cast(values.type.value_type)
+    values = decoded(values)
     return values if is_text(values.type) else as_text(values)
+
+
+def written_digits(values: pa.ChunkedArray, dialect: Dialect) -> pa.ChunkedArray:
+    """Numbers as plain text with every digit that they were given, and null for anything else."""
+    values = decoded(values)
+    if pa.types.is_integer(values.type) or pa.types.is_decimal(values.type):
+        return values.cast(pa.string())
+    levels, rows = distinct(raw_text(values))
+    return pa.chunked_array(plain_spelling(without_missing(levels), dialect).take(rows))
+
+
+def long_integers(
+    values: pa.ChunkedArray, numbers: pa.ChunkedArray, dialect: Dialect
+) -> pa.ChunkedArray | None:
+    """The whole values, exactly, wherever their float64 form `numbers` may be rounded."""
+    least, most = pc.min_max(numbers).as_py().values()
+    if pa.types.is_floating(values.type) or least is None or max(-least, most) < LARGEST_EXACT:
+        return None
+    if pa.types.is_integer(values.type):
+        return values.cast(LONG_INTEGER)
+    digits = written_digits(values, dialect)
+    long = pc.match_substring_regex(digits, r"^[-+]?\d{16,36}(\.0*)?$")
+    return where(long, digits).cast(LONG_INTEGER)
 
 
 def _numbers(values: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -114,7 +140,7 @@ def _numbers(values: pa.ChunkedArray) -> pa.ChunkedArray:
         return values.cast(pa.string()).cast(pa.float64())
     if pa.types.is_duration(kind) or pa.types.is_time(kind):
         ticks = values.cast(pa.int32() if kind.bit_width == 32 else pa.int64())
-        return pc.divide(ticks.cast(pa.float64(), safe=False), _PER_SECOND[kind.unit])
+        return pc.divide(ticks.cast(pa.float64(), safe=False), PER_SECOND[kind.unit])
     numbers = values.cast(pa.float64(), safe=False)
     if pa.types.is_floating(kind) and pc.any(nan := pc.is_nan(numbers)).as_py():
         return where(pc.invert(nan), numbers)

@@ -16,6 +16,7 @@ from synth_pipeline.tables.times import NAMES
 
 _MANY_VALUES = 20
 _FEW_WORDS = 5
+_LONGEST_CODE = 3  # characters, as in a, 4+ or N/K
 _CODE = r"^\s*(0\d+|\+\d{8,}|\d{20,})\s*$"  # 007, a phone number, or too long for a quantity
 _BEGINNING = rf"(?i)^(\PL|inf|p[-\dt]|{NAMES})"  # of any number, duration or time
 _WITH_UNIT = (
@@ -95,12 +96,16 @@ def _has_codes(text: pa.ChunkedArray) -> bool:
 def _is_mostly_read(values: pa.ChunkedArray, cast: Cast) -> bool:
     """Whether the rest is junk. 1, 2, 3 and "4+" are categories; 17 and "A17" are codes."""
     junk, read = len(cast.unreadable), len(values) - cast.values.null_count
-    if junk <= read / 99:
+    if not junk:
         return True
-    if junk > read or pc.count_distinct(cast.values).as_py() <= _MANY_VALUES:
-        return False
+    few_values = pc.count_distinct(cast.values).as_py() <= _MANY_VALUES
     may_be_codes = pa.types.is_floating(cast.values.type) and are_whole(cast.values)
     words = raw_text(values).take(cast.unreadable).unique()
+    if junk <= read / 99:  # "0" with a rare "a" is a code, but one stray word is a slip
+        stray_word = junk == 1 and len(words[0].as_py()) > _LONGEST_CODE
+        return stray_word or not (few_values and may_be_codes)
+    if junk > read or few_values:
+        return False
     return junk <= read / 19 or len(words) <= _FEW_WORDS or not may_be_codes
 
 

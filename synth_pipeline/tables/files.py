@@ -2,20 +2,25 @@
 
 import codecs
 import lzma
+import posixpath
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import product
 from pathlib import PurePosixPath
 from typing import IO, Any
 from urllib.parse import unquote
 
 import pyarrow as pa
 
-from synth_pipeline.settings.table import Format
-from synth_pipeline.tables.problems import Problem, without_secrets
+from synth_pipeline.errors import without_secrets
+from synth_pipeline.faults import is_shortage
+from synth_pipeline.settings.table import MAX_EXPANSION, Format
+from synth_pipeline.tables.expansion import CountedStream, Expansion
+from synth_pipeline.tables.problems import Problem
 
 _EXTENSIONS: dict[Format, tuple[str, ...]] = {
     "parquet": (".parquet", ".pq", ".parq"),
@@ -27,6 +32,13 @@ _EXTENSIONS: dict[Format, tuple[str, ...]] = {
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "xz", ".zst": "zstd", ".zip": "zip"}
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _BLOCK = 1 << 22
+# Table formats that keep the files of earlier versions, each with the subfolder that marks it
+# and how the name of a file in there ends.
+_VERSIONED = {
+    "a Delta": ("_delta_log", ""),
+    "a Hudi": (".hoodie", ""),
+    "an Iceberg": ("metadata", ".metadata.json"),
+}
 
 
 def matching_files(path: str) -> tuple[Any, list[str]]:
@@ -85,6 +97,7 @@ class File:
     filesystem: Any
     path: str
     partitions: dict[str, str | None]
+    expansion: Expansion  # shared by the files of one table
 
     @property
     def format(self) -> Format | None:
@@ -102,18 +115,23 @@ class File:
         return "file" in self.filesystem.protocol and not self.compression
 
     @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
-        """The file's bytes, decompressed."""
+    def open(self) -> Iterator[CountedStream]:
+        """The file's bytes, decompressed, up to the limit on expansion."""
         from fsspec.compression import compr
 
         try:
             with self.filesystem.open(self.path, "rb") as raw:
                 if self.compression == "zstd":
-                    yield pa.CompressedInputStream(raw, "zstd")
+                    stream = pa.CompressedInputStream(raw, "zstd")
                 elif self.compression == "zip":
-                    yield _only_member(zipfile.ZipFile(raw))
+                    stream = _only_member(zipfile.ZipFile(raw))
                 else:
-                    yield compr[self.compression](raw, mode="rb")
+                    stream = compr[self.compression](raw, mode="rb")
+                if "zip" in self.filesystem.protocol:  # the file system has decompressed it
+                    size = self.filesystem.info(self.path)["compress_size"]
+                    yield CountedStream(stream, lambda: size, self.expansion)
+                else:
+                    yield CountedStream(stream, raw.tell, self.expansion)
         except _DAMAGE as error:
             raise unreadable(error) from None
 
@@ -145,25 +163,50 @@ def _only_member(archive: zipfile.ZipFile) -> IO[bytes]:
     return archive.open(members[0])
 
 
-def unreadable(error: Exception) -> Problem:
-    """A library's complaint about a file as a whole."""
+def unreadable(error: Exception) -> Exception:
+    """A library's complaint about a file as a whole, unless the machine is to blame."""
+    if is_shortage(error):
+        return error
     reason = without_secrets(str(error).strip().partition("\n")[0]) or type(error).__name__
     return Problem(f"It cannot be read, and may be cut short or in another `format`: {reason}")
 
 
-def find_files(path: str) -> list[File]:
+def _versioned_format(filesystem: Any, files: list[str]) -> str | None:
+    """The table format, such as Delta, of any folder that one of the files lies below."""
+    folders: set[str] = set()
+    for folder in map(posixpath.dirname, files):
+        while folder.strip("/") and folder not in folders:
+            folders.add(folder)
+            folder = posixpath.dirname(folder)
+    tables = [folder for folder in folders if "=" not in posixpath.basename(folder)]
+    for folder, (name, (subfolder, ending)) in product(tables, _VERSIONED.items()):
+        with suppress(PermissionError):  # a user may be kept out of the folders above their own
+            if filesystem.isdir(marker := f"{folder}/{subfolder}") and (
+                not ending
+                or any(file.endswith(ending) for file in filesystem.ls(marker, detail=False))
+            ):
+                return name
+    return None
+
+
+def find_files(path: str, max_expansion: float = MAX_EXPANSION) -> list[File]:
     """The files of one table: at least one."""
     try:
         filesystem, paths = matching_files(path)
         target = filesystem._strip_protocol(path.partition("::")[0])
-        versioned = paths != [target] and filesystem.exists(f"{target}/_delta_log")
+        versioned = paths != [target] and _versioned_format(filesystem, paths)
     except Exception as error:  # each storage library has its own errors, for logins above all
         raise Problem(f"It cannot be reached: {without_secrets(str(error))}") from None
     if not paths:
         raise Problem("There is no such file, or no file matches.")
     if versioned:
-        raise Problem("It is a Delta table, whose folder also holds deleted rows. Export it first.")
-    return [File(filesystem, file, _partitions(_below(file, target)[:-1])) for file in paths]
+        raise Problem(
+            f"It lies in {versioned} table, whose folder also holds deleted rows. Export it first."
+        )
+    expansion = Expansion(max_expansion)
+    return [
+        File(filesystem, file, _partitions(_below(file, target)[:-1]), expansion) for file in paths
+    ]
 
 
 def _partitions(folders: list[str]) -> dict[str, str | None]:

@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from synth_pipeline.tables.cells import column_of
+from synth_pipeline.tables.flavours import with_pandas_dtypes
 from synth_pipeline.tables.problems import Problem, check_width
 from synth_pipeline.tables.saved_index import with_named_range_index
 
@@ -39,9 +40,11 @@ def _from_pandas(frame: Any) -> pa.Table:
         for level, label in enumerate(frame.index.names)
         if label is not None and _label(label) not in names
     ]
-    return pa.Table.from_arrays(
-        [_column(values) for _, values in index + columns], [name for name, _ in index + columns]
+    columns = index + columns
+    table = pa.Table.from_arrays(
+        [_column(values) for _, values in columns], [name for name, _ in columns]
     )
+    return with_pandas_dtypes(table, {name: str(values.dtype) for name, values in columns})
 
 
 def _label(label: Any) -> str:
@@ -57,7 +60,9 @@ def _column(values: Any) -> pa.Array | pa.ChunkedArray:
     if isinstance(values.dtype, pd.CategoricalDtype):
         codes, levels = values.array.codes, _column(values.dtype.categories)
         levels = levels.combine_chunks() if isinstance(levels, pa.ChunkedArray) else levels
-        return pa.DictionaryArray.from_arrays(codes, levels, mask=codes < 0)
+        return pa.DictionaryArray.from_arrays(
+            codes, levels, mask=codes < 0, ordered=values.dtype.ordered
+        )
     if values.dtype != object or pd.api.types.infer_dtype(values) == "string":
         with suppress(pa.ArrowException, TypeError):
             column = pa.array(values, from_pandas=True)

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.json
 
+from synth_pipeline.nesting import TOO_DEEP, json_is_too_deep
 from synth_pipeline.settings import TableSettings
 from synth_pipeline.tables.cells import column_of
 from synth_pipeline.tables.dialect import with_decimal_hint
@@ -22,6 +23,8 @@ _BLOCK = 1 << 22
 def read_json_lines(file: File, spec: TableSettings) -> pa.Table:
     """One file. A key that a record lacks is a missing value, and strings stay text."""
     text = file.utf8(spec.encoding)
+    if json_is_too_deep(text):
+        raise Problem(TOO_DEEP)
     table = _read_regular(text)
     if table is None:
         table = _table_of(_records(text))

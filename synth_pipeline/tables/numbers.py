@@ -37,14 +37,19 @@ def parse_numbers(text: pa.Array, dialect: Dialect) -> pa.Array:
         return numbers
     if (truths := parse_booleans(text)).null_count == text.null_count:
         return truths.cast(pa.float64())
+    numbers = plain_spelling(text, dialect).cast(pa.float64())
+    if 2 * (numbers.null_count - text.null_count) > len(text) - text.null_count:
+        return min(numbers, parse_spans(text), key=lambda read: read.null_count)
+    return numbers
+
+
+def plain_spelling(text: pa.Array, dialect: Dialect) -> pa.Array:
+    """Distinct texts as a program would spell the same digits, null where they are not numbers."""
     bare = _bare(text)
     valid = {mark: pc.match_substring_regex(bare, _pattern(mark)) for mark in _OTHER}
     mark = dialect.decimal or _decimal_mark(bare, valid, dialect.hint)
     digits = pc.replace_substring_regex(where(valid[mark], bare), f"[{_OTHER[mark]} '’]", "")
-    numbers = pc.replace_substring(digits, ",", ".").cast(pa.float64())
-    if 2 * (numbers.null_count - text.null_count) > len(text) - text.null_count:
-        return min(numbers, parse_spans(text), key=lambda read: read.null_count)
-    return numbers
+    return pc.replace_substring(digits, ",", ".")
 
 
 def _bare(text: pa.Array) -> pa.Array:

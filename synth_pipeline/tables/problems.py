@@ -1,10 +1,9 @@
 """Messages that say where a problem lies. None of them quotes a value from a table."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from synth_pipeline.errors import InputError
+from synth_pipeline.errors import InputError, without_secrets
 from synth_pipeline.settings import TableSettings
 
 MOST_COLUMNS = 2_000
@@ -30,9 +29,11 @@ def located(role: str, path: str | None, column: str | None = None) -> Iterator[
         raise InputError(f"The {role} table{file}{within}: {problem}") from None
 
 
-def without_secrets(text: str) -> str:
-    """Text with the password and the query taken out of any URL in it."""
-    return re.sub(r"(https?://[^\s?]*)\?\S*=\S*", r"\1", re.sub(r"(?<=://)[^/\s]*@", "", text))
+def origin_of(spec: TableSettings) -> str:
+    """Where a table comes from, to show to a person."""
+    if spec.path:
+        return without_secrets(spec.path) + (f", table {spec.table}" if spec.table else "")
+    return f"the asset {spec.asset}" if spec.asset else "a table in memory"
 
 
 def check_width(columns: int) -> None:

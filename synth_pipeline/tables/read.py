@@ -5,17 +5,20 @@ from contextlib import suppress
 
 import pyarrow as pa
 
+from synth_pipeline.parallel import keep_arrow_within_quota
 from synth_pipeline.settings import TableSettings
 from synth_pipeline.settings.table import Format
+from synth_pipeline.tables.convert import raw_text
 from synth_pipeline.tables.delimited import read_delimited
 from synth_pipeline.tables.dialect import hints
 from synth_pipeline.tables.files import File, find_files
+from synth_pipeline.tables.flavours import flavour_of, flavoured_field
 from synth_pipeline.tables.in_memory import read_memory
 from synth_pipeline.tables.json_lines import read_json_lines
 from synth_pipeline.tables.names import match_names
 from synth_pipeline.tables.parquet import read_parquet
 from synth_pipeline.tables.problems import Problem, located
-from synth_pipeline.tables.text import as_text
+from synth_pipeline.tables.text import decoded
 from synth_pipeline.tables.tidy import renamed, tidy
 from synth_pipeline.tables.warehouse import read_warehouse
 from synth_pipeline.tables.workbook import read_workbook
@@ -34,11 +37,12 @@ def read_table(spec: TableSettings, role: str) -> pa.Table:
 
     The result can be written to Parquet. Its schema metadata holds only hints for the cast.
     """
+    keep_arrow_within_quota()
     with located(role, spec.path):
         if spec.data is not None:
             table = tidy(read_memory(spec.data))
         elif spec.path is not None:
-            table = _read_files(find_files(spec.path), spec, role)
+            table = _read_files(find_files(spec.path, spec.max_expansion), spec, role)
         else:
             raise Problem("It is a Dagster asset, which only a Dagster run can load.")
         return renamed(table, spec.rename)
@@ -79,13 +83,21 @@ def _stacked(parts: list[pa.Table]) -> pa.Table:
     names = list(dict.fromkeys(name for part in parts for name in part.column_names))
     by_name = [(dict(zip(p.column_names, p.columns, strict=True)), pa.nulls(len(p))) for p in parts]
     columns = [_joined([held.get(name, absent) for held, absent in by_name]) for name in names]
-    return pa.Table.from_arrays(columns, names, metadata=hints(*parts))
+    flavours = {field.name: flavour_of(field) for part in reversed(parts) for field in part.schema}
+    fields = [
+        flavoured_field(name, values.type, flavours[name])
+        for name, values in zip(names, columns, strict=True)
+    ]
+    return pa.Table.from_arrays(columns, schema=pa.schema(fields, hints(*parts)))
 
 
 def _joined(pieces: list[pa.ChunkedArray]) -> pa.ChunkedArray:
     """One column from several files. Types that have no common one meet as text."""
+    mixed = any(piece.type != pieces[0].type for piece in pieces)
     tables = [pa.table([piece], ["piece"]) for piece in pieces]
-    with suppress(pa.ArrowException):
+    if mixed:
+        tables = [pa.table([decoded(table.column(0))], ["piece"]) for table in tables]
+    with suppress(pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError):
         return pa.concat_tables(tables, promote_options="permissive").column(0)
-    texts = [as_text(table.column(0)).cast(pa.large_string()) for table in tables]
+    texts = [raw_text(table.column(0)).cast(pa.large_string()) for table in tables]
     return pa.chunked_array([chunk for text in texts for chunk in text.chunks], pa.large_string())

@@ -20,6 +20,11 @@ def is_text(kind: pa.DataType) -> bool:
     return pa.types.is_string(kind) or pa.types.is_large_string(kind)
 
 
+def decoded(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The values themselves, where a dictionary holds them."""
+    return values.cast(values.type.value_type) if pa.types.is_dictionary(values.type) else values
+
+
 def probe(values: Values, size: int = _PROBE) -> Values:
     """A few values from all over a column. Runs are sliced, since `take` would copy every chunk."""
     if len(values) <= size:

@@ -76,9 +76,14 @@ def _by_format(text: pa.Array, format: str) -> pa.Array:
     from synth_pipeline.database import connect
 
     with connect() as connection:
-        connection.register("texts", pa.table({"text": text}))
+        # %e pads a day with a space, which DuckDB passes over only where the format has one.
+        unpadded = pc.replace_substring_regex(text, r"([-/.:]) (\d)", r"\1\2")
+        connection.register("texts", pa.table({"text": text, "unpadded": unpadded}))
         try:
-            query = "SELECT try_strptime(text, $1)::TIMESTAMP FROM texts"
+            query = (
+                "SELECT coalesce(try_strptime(text, $1), try_strptime(unpadded, $1))::TIMESTAMP "
+                "FROM texts"
+            )
             times = connection.sql(query, params=[format]).to_arrow_table().column(0)
         except duckdb.Error:
             raise Problem(f"`date_format` {format!r} is not a strptime format.") from None

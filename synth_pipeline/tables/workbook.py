@@ -1,6 +1,7 @@
 """One worksheet of an Excel or OpenDocument workbook."""
 
 import io
+import zipfile
 from datetime import date, datetime
 from typing import Any
 
@@ -22,7 +23,10 @@ def read_workbook(file: File, spec: TableSettings) -> pa.Table:
     from python_calamine import CalamineError, CalamineWorkbook
 
     with file.open() as stream:
-        content = io.BytesIO(stream.read())
+        content = io.BytesIO(stream.readall())
+        if zipfile.is_zipfile(content):  # as every workbook but .xls is
+            file.expansion.add(0, sum(part.file_size for part in zipfile.ZipFile(content).filelist))
+    content.seek(0)
     try:
         sheet = _worksheet(CalamineWorkbook.from_filelike(content), spec.table)
         check_width(sheet.width)

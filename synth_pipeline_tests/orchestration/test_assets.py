@@ -145,7 +145,7 @@ def test_cuda_without_a_gpu_is_refused_before_any_work(project, monkeypatch, set
     result = launch(definitions(project, compute={"device": setting}), config=config)
     assert "finds no GPU" in failures(result)
     assert not made(result)
-    assert not project.out.exists()
+    assert {file.name for file in project.out.iterdir()} == {"owner.txt", "report.html"}
 
 
 def test_run_config_overrides_the_device(project):

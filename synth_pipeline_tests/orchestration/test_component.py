@@ -1,5 +1,6 @@
 import shutil
 
+import dagster as dg
 import pytest
 from dagster.components.testing import create_defs_folder_sandbox
 
@@ -50,3 +51,27 @@ def test_a_misspelt_attribute_is_named(attributes, message):
         with sandbox.load_component_and_build_defs(defs_path=folder):
             pass
     assert message in str(caught.value.__cause__)
+
+
+def test_quoted_text_stays_text(monkeypatch):
+    names, given = ["1.10", "2_1", "None", "True", "[1]", "1e3", "'a'"], {}
+
+    def build(**settings):
+        given.update(settings)
+        return dg.Definitions()
+
+    monkeypatch.setattr("synth_pipeline.orchestration.component.build_definitions", build)
+    with create_defs_folder_sandbox() as sandbox:
+        folder = scaffold(
+            sandbox,
+            source={"path": "/a.csv", "rename": {"a": "1.10"}},
+            synthetic="{{ context.project_root }}/b.csv",
+            target="None",
+            sensitive=names,
+            seed="{{ 1 + 1 }}",
+        )
+        with sandbox.load_component_and_build_defs(defs_path=folder):
+            pass
+    assert (given["target"], given["sensitive"], given["seed"]) == ("None", names, 2)
+    assert given["source"]["rename"] == {"a": "1.10"}
+    assert given["synthetic"] == f"{sandbox.project_root}/b.csv"

@@ -78,9 +78,10 @@ def test_killed_halfway_through_the_release(project, paused):
 
 
 @pytest.mark.parametrize("folder", ["snapshots", r"tables/\w+", "history", "release"])
-def test_a_full_disk_is_a_crash_that_leaves_no_partial_file(project, paused, folder):
+def test_a_full_disk_is_one_message_and_leaves_no_partial_file(project, paused, folder):
     status, errors = resume(paused("open", rf"{folder}/\."), room=1000)
-    assert status == 3 and "File too large" in errors
+    (line,) = errors.splitlines()
+    assert status == 3 and "The disk is full" in line and "File too large" in line
     assert not list(project.out.rglob("*.partial"))
     project.assert_released(GOOD)
 

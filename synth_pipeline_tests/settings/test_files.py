@@ -3,6 +3,7 @@ import pytest
 from synth_pipeline import InputError
 from synth_pipeline.settings import Settings
 from synth_pipeline.settings.files import load_settings
+from synth_pipeline.steps import resolve_settings
 
 TABLES = "source: a.csv\nsynthetic: b.csv\n"
 
@@ -84,3 +85,29 @@ def test_a_bad_file_is_named_in_one_line(load, text, message):
 def test_a_file_that_cannot_be_read_is_named(tmp_path, name):
     with pytest.raises(InputError, match=f"{name} cannot be read"):
         load_settings(tmp_path / name)
+
+
+ALIASES = "".join(f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 10)}]\n" for n in range(12))
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        ("rules: " + "[" * 50_000 + "]" * 50_000, "levels deep"),
+        ("rules:\n" + "".join(" " * n + "a:\n" for n in range(1, 2_000)), "levels deep"),
+        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(99)), "levels"),
+        ("rules: &loop [*loop]", "levels deep"),
+        ("a0: &a0 [x]\n" + ALIASES, "1,000,000 values"),
+    ],
+    ids=["brackets", "indentation", "a chain of aliases", "a loop", "aliases that multiply"],
+)
+def test_settings_beyond_the_limits_are_refused(tmp_path, text, limit):
+    (tmp_path / "deep.yaml").write_text(text)
+    with pytest.raises(InputError, match=f"deep.yaml.*{limit}"):
+        load_settings(tmp_path / "deep.yaml")
+
+
+def test_deep_sdv_metadata_is_refused(tmp_path):
+    (tmp_path / "deep.json").write_text("[" * 50_000 + "]" * 50_000)
+    with pytest.raises(InputError, match=r"deep.json.*levels deep"):
+        resolve_settings({"source": "a", "synthetic": "b", "sdv_metadata": tmp_path / "deep.json"})

@@ -73,7 +73,7 @@ class Project:
 
     def ship(self, run_id, table, **changes):
         card = self.score(run_id, table, **changes)
-        assert self.release(run_id, **changes).id == card.id
+        assert self.release(run_id, **changes).card.id == card.id
         return card
 
     def assert_released(self, *allowed):

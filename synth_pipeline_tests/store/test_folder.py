@@ -1,10 +1,14 @@
+import errno
 import os
 import stat
 from uuid import uuid4
 
+import fsspec
 import pytest
+from fsspec.implementations.memory import MemoryFileSystem
 
 from synth_pipeline import InputError
+from synth_pipeline.faults import MachineFault
 from synth_pipeline.store.folder import Folder
 from synth_pipeline_tests.store.project import GOOD, Project
 
@@ -72,3 +76,36 @@ def test_out_may_be_a_url(tmp_path):
 def test_an_unusable_out_is_bad_input(project, out, message):
     with pytest.raises(InputError, match=f"out: .*{message}"):
         project.snapshot("first", GOOD, out=out.format(project.folder))
+
+
+class TakesNoOptions(MemoryFileSystem):
+    """As SFTP, which hands whatever it is given to its client."""
+
+    def __init__(self):
+        super().__init__()
+
+
+class CopiesLater(MemoryFileSystem):
+    """As Azure, where a copy has only been started when the call returns."""
+
+    async_impl, mirror_sync_methods = True, False
+
+    def cp_file(self, source, target, **options):
+        pass
+
+
+@pytest.mark.parametrize("storage", [TakesNoOptions, CopiesLater])
+def test_out_on_other_storage(tmp_path, storage):
+    protocol = storage.__name__.lower()
+    fsspec.register_implementation(protocol, storage, clobber=True)
+    project = Project(tmp_path, out=f"{protocol}://{uuid4().hex}")
+    project.ship("first", GOOD)
+    project.assert_released(GOOD)
+
+
+def test_a_full_disk_names_the_file(folder):
+    with (
+        pytest.raises(MachineFault, match=r"release/table cannot be written. The disk is full"),
+        folder.writing("release/table"),
+    ):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))

@@ -1,7 +1,11 @@
 import os
 import time
 
+import pytest
+
+from synth_pipeline.store.folder import Folder
 from synth_pipeline.store.prune import ABANDONED_AFTER
+from synth_pipeline.store.run import StoredRun
 from synth_pipeline_tests.store.project import ALSO_GOOD, BAD, GOOD, people
 
 
@@ -64,3 +68,39 @@ def test_files_of_others_are_left_alone(project):
     age(project.out)
     project.ship("first", GOOD)
     assert [(project.out / name).read_text() for name in names] == ["mine"] * 4
+
+
+@pytest.mark.parametrize(
+    ("method", "place"),
+    [("write", "work/pruning/"), ("remove", "snapshots/"), ("remove", "work/tables/")],
+    ids=["about to announce", "about to remove a snapshot", "about to remove working tables"],
+)
+def test_a_run_can_start_on_the_very_tables_that_another_is_pruning(
+    project, monkeypatch, method, place
+):
+    project.given["keep_snapshots"] = 1
+    project.score("first", BAD)
+    project.snapshot("pruner", GOOD)
+    original, late = getattr(Folder, method), []
+
+    def overtaken(folder, name, *content):
+        if name.startswith(place) and not late:
+            project.retrain(BAD)
+            late.append(StoredRun(project.settings(), "late"))
+            with monkeypatch.context() as patch:  # its own pruning is over before the other's
+                patch.setattr("synth_pipeline.store.run.prune", lambda *_: None)
+                for role in ("source", "synthetic"):
+                    late[0].take_snapshot(role)
+            late[0].align()
+        return original(folder, name, *content)
+
+    monkeypatch.setattr(Folder, method, overtaken)
+    project.score("pruner")
+    (run,) = late
+    assert run.snapshots["synthetic"].select(["age"]).to_pandas().equals(BAD[["age"]])
+    assert len(run.tables.columns["age"].codes) == 2000
+    assert project.score("late").verdict == "block"
+
+    assert snapshots(project) >= hashes(project.ship("last", GOOD))
+    assert len(snapshots(project)) == 2
+    assert not list((project.out / "work/pruning").iterdir())

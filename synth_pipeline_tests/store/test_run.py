@@ -1,10 +1,13 @@
+import json
 import shutil
 
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
 from synth_pipeline import InputError
 from synth_pipeline.store import inputs
+from synth_pipeline.store.history import RELEASE
 from synth_pipeline.store.run import Refused, StoredRun
 from synth_pipeline_tests.store.project import ALSO_GOOD, BAD, GOOD
 
@@ -19,10 +22,47 @@ def test_equal_tables_share_one_snapshot_that_is_never_rewritten(project):
     assert project.snapshot("third", BAD).snapshots["synthetic"].hash != first.hash
 
 
-def test_the_release_is_the_candidate_before_any_cast(project):
-    as_text = GOOD.astype({"age": str})
-    project.ship("first", as_text)
-    project.assert_released(as_text)
+def test_the_release_is_the_candidate_as_it_was_scored(project):
+    project.ship("first", GOOD.astype({"age": str}).rename(columns=str.upper))
+    assert pd.read_parquet(project.out / RELEASE).equals(GOOD)
+
+
+def test_one_unreadable_value_blocks_and_once_accepted_is_released_as_null_and_counted(project):
+    project.given["families"] = ["validity"]
+    made = GOOD.astype({"age": str})
+    made.loc[7, "age"] = "oops"
+    blockers = [check for check in project.score("first", made).checks if check.blocks]
+    assert [(c.metric, c.figures) for c in blockers] == [("unreadable_values", {"unreadable": 1})]
+
+    project.given["accept"] = {"unreadable_values": "a known slip"}
+    assert project.score("second", made).verdict == "pass"
+    assert project.release("second").unreadable == {"age": 1}
+    assert pd.read_parquet(project.out / RELEASE).equals(GOOD.assign(age=GOOD["age"].drop(7)))
+    footer = pq.read_metadata(project.out / RELEASE).metadata
+    assert json.loads(footer[b"synth_pipeline.unreadable"]) == {"age": 1}
+
+
+@pytest.mark.parametrize("recorded", [True, False], ids=["owner recorded", "format 1"])
+def test_another_evaluation_is_refused_and_changes_nothing(project, recorded):
+    project.ship("first", GOOD)
+    if not recorded:
+        (project.out / "owner.txt").unlink()
+
+    def files():
+        return {file: file.read_bytes() for file in project.out.rglob("*") if file.is_file()}
+
+    before = files()
+    with pytest.raises(InputError, match="belongs to the evaluation 'people'"):
+        project.ship("second", ALSO_GOOD, name="orders", keep_snapshots=1)
+    assert files() == before
+    (project.out / "owner.txt").write_text("orders")
+    project.ship("renamed", ALSO_GOOD, name="orders")
+
+
+def test_an_evaluation_owns_its_folder_before_its_first_verdict(project):
+    project.snapshot("first", GOOD)
+    with pytest.raises(InputError, match="'people'"):
+        project.snapshot("second", GOOD, name="orders")
 
 
 @pytest.mark.parametrize("first", ["good", "bad"])

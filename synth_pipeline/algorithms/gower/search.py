@@ -7,10 +7,10 @@ bound above the distance of a row inside it.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from synth_pipeline.algorithms import lanes
+from synth_pipeline.algorithms.compiled import kernel
 from synth_pipeline.algorithms.gower.tree import (
     BITS,
     HIGH,
@@ -34,7 +34,7 @@ class Hunt(NamedTuple):
     two: bool
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def walk(tree: Tree, queries: np.ndarray, hunt: Hunt) -> None:
     """Walk depth first, visiting whatever may lie within a query's limit.
 

@@ -1,9 +1,9 @@
 """Cut spans of a table's rows into parts that lie far apart, reordering the rows in place."""
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
+from synth_pipeline.algorithms.compiled import kernel
 from synth_pipeline.algorithms.lanes import LANES
 
 _TYPICAL_CHILDREN = 24
@@ -11,7 +11,7 @@ _SAMPLE = 64
 _SMALL_SPAN = 16 * LANES  # below this, full leaves matter more than clean cuts
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def divide(table: np.ndarray, rows: np.ndarray, number_columns: int, cuts: np.ndarray) -> None:
     """Cut each node into children, by splitting its largest part again and again.
 

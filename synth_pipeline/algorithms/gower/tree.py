@@ -8,9 +8,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
+from synth_pipeline.algorithms.compiled import kernel
 from synth_pipeline.algorithms.gower.split import divide
 from synth_pipeline.algorithms.lanes import LANES
 from synth_pipeline.parallel import thread_map
@@ -126,7 +126,7 @@ def _runs(sizes: np.ndarray) -> list[slice]:
     return [slice(*ends) for ends in pairwise([0, *breaks, len(sizes)])]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _finish_leaves(
     cells: np.ndarray,
     owners: np.ndarray,

@@ -4,9 +4,9 @@ import heapq
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
+from synth_pipeline.algorithms.compiled import kernel
 from synth_pipeline.algorithms.lanes import lowest_bit
 from synth_pipeline.algorithms.witness.times import (
     Witnesses,
@@ -40,7 +40,7 @@ def witness_complex(
     return witnesses.alpha, *_collapse(size, edges, triangles)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _needed_triangles(
     witnesses: Witnesses,
     edges: Simplices,
@@ -130,7 +130,7 @@ def _collapse(size: int, edges: Simplices, triangles: Simplices) -> tuple[Simpli
     )
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _drop_free_sides(
     sides: np.ndarray,
     times: np.ndarray,

@@ -6,13 +6,14 @@ witness offers, no later, the three faces that join the triangle to its nearest 
 those close the same holes.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from synth_pipeline.algorithms import lanes
+from synth_pipeline.algorithms.compiled import kernel
 from synth_pipeline.algorithms.lanes import LANES
 
 _NO_NAN = {"nnan", "nsz"}  # lets loops that take a minimum be vectorized
@@ -55,7 +56,7 @@ def group_witnesses(points: np.ndarray, landmarks: np.ndarray, gamma: float) -> 
     return witnesses
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _measure(
     points: np.ndarray, landmarks: np.ndarray, distances: np.ndarray, summary: np.ndarray
 ) -> None:
@@ -84,7 +85,7 @@ def _measure(
             lanes.store(summary, row * count + start, values)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _regroup(
     witnesses: Witnesses, order: np.ndarray, first: np.ndarray, scratch: np.ndarray
 ) -> None:
@@ -101,7 +102,7 @@ def _regroup(
             reaches[j, block] = lanes.below(lanes.load(row, block * LANES), limit)
 
 
-@njit(cache=True, nogil=True, fastmath=_NO_NAN)
+@partial(kernel, fastmath=_NO_NAN)
 def time_edges(
     witnesses: Witnesses, times: np.ndarray, groups: np.ndarray, floors: np.ndarray
 ) -> None:

@@ -82,7 +82,7 @@ def min_entities(tables: Comparison) -> Output:
 @metric(
     "validity",
     label="share of unreadable values",
-    tolerance=0.005,
+    tolerance=0.0,
     cause="the generator writes text, or another format, into this column",
 )
 def unreadable_values(tables: Comparison) -> Output:
@@ -93,4 +93,5 @@ def unreadable_values(tables: Comparison) -> Output:
                 facts.unreadable / max(tables.rows["synthetic"], 1),
                 subject=(facts.name,),
                 detail=f"{facts.unreadable:,} values cannot be read as {_TYPE_NAMES[facts.type]}.",
+                figures={"unreadable": facts.unreadable} if facts.unreadable else {},
             )
