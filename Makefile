@@ -3,9 +3,10 @@ PORT ?= 3000
 EXTRAS ?= ui,test
 BIN := .venv/bin
 INSTALLED := .venv/installed-$(EXTRAS)
+LOWEST := .venv-lowest
 DAGSTER := DAGSTER_HOME="$(CURDIR)/.dagster" PATH="$(CURDIR)/$(BIN):$$PATH"
 
-.PHONY: install demo ui test test-services lint
+.PHONY: install demo ui test test-services test-lowest lint
 
 install: $(INSTALLED)
 
@@ -30,6 +31,19 @@ test: $(INSTALLED)
 # Real daemons, workers and installs. Those whose extras are absent are skipped.
 test-services: $(INSTALLED)
 	$(BIN)/pytest -q -m services
+
+# Every dependency at its declared lower bound, laid over .venv. Only torch, a download of
+# gigabytes, stays at the version there.
+$(LOWEST)/installed: $(INSTALLED)
+	$(BIN)/python -m venv --clear $(LOWEST)
+	echo "$(CURDIR)"/.venv/lib/python*/site-packages > "$$(echo $(LOWEST)/lib/python*/site-packages)/base.pth"
+	sed -n '/^dependencies/,/^]/s/^ *"\(.*\)>=\([^"]*\)".*/\1==\2/p' pyproject.toml | grep -v '^torch' > $(LOWEST)/bounds.txt
+	$(LOWEST)/bin/pip install --quiet --no-compile --no-warn-conflicts -r $(LOWEST)/bounds.txt -e .
+	touch $@
+
+test-lowest: $(LOWEST)/installed
+	$(LOWEST)/bin/python -m pytest -q --disable-warnings synth_pipeline_tests/tables synth_pipeline_tests/settings
+	NUMBA_CACHE_DIR=$(LOWEST)/numba $(LOWEST)/bin/synth-pipeline example --out $(LOWEST)/out
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

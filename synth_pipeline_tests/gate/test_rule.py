@@ -54,7 +54,8 @@ def test_of_several_looks_at_one_subject_the_worst_is_kept():
 
 
 TOLERANCES = {
-    0.005: "unreadable_values out_of_range lost_categories",
+    0.0: "unreadable_values",
+    0.005: "out_of_range lost_categories",
     0.01: "membership near_copies",
     0.02: "invented_categories fractions repeated_ids repeated_times changing_metadata",
     0.05: "overall attribute_inference",

@@ -34,9 +34,9 @@ def overwritten(column, rows, value, table=FRESH):
 @pytest.mark.parametrize(
     ("metric", "column", "value", "harmless", "harmful"),
     [
-        ("unreadable_values", "age", "oops", 4, 12),
-        ("unreadable_values", "member", "perhaps", 4, 12),
-        ("unreadable_values", "joined", "soon", 4, 12),
+        ("unreadable_values", "age", "oops", 0, 1),
+        ("unreadable_values", "member", "perhaps", 0, 1),
+        ("unreadable_values", "joined", "soon", 0, 1),
         ("out_of_range", "income", np.inf, 4, 12),
         ("out_of_range", "age", -999, 4, 30),
         ("fractions", "age", 30.5, 10, 50),
