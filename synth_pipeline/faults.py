@@ -8,6 +8,11 @@ from contextlib import contextmanager
 from synth_pipeline.errors import without_secrets
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# By name, as their libraries are imported late. Any other error's text may quote a table's values.
+_SYSTEM_ERRORS = {
+    *("OSError", "MemoryError", "ImportError"),
+    *("RuntimeError", "LightGBMError", "OperationalError"),  # torch; LightGBM; DuckDB and SQLite
+}
 # torch, LightGBM and DuckDB raise their general error types for these, so only the text tells.
 _NO_MEMORY = r"(?i)out of memory|can't allocate memory|bad.alloc|can't start new thread"
 _FULL_DISK = r"No space left on device|disk is full|Disk quota exceeded|File too large"
@@ -23,7 +28,7 @@ def describe_fault(error: BaseException) -> str | None:
     """What is wrong and what to do, or None if the error is not the machine's."""
     if isinstance(error, MachineFault):
         return str(error)
-    if isinstance(error, ValueError | LookupError):  # their text may quote a value from a table
+    if _SYSTEM_ERRORS.isdisjoint(kind.__name__ for kind in type(error).__mro__):
         return None
     text = without_secrets(str(error).strip().partition("\n")[0])
     if re.search(r"libgomp|libomp", text):
@@ -35,11 +40,7 @@ def describe_fault(error: BaseException) -> str | None:
         return f"The installation is incomplete: {text}. Install what is missing, and run again."
     if getattr(error, "errno", None) in _NO_ROOM or re.search(_FULL_DISK, text):
         return f"The disk is full: {text}. Free some space, and run again."
-    if (
-        "MemoryError" in type(error).__name__
-        or isinstance(error, MemoryError)
-        or re.search(_NO_MEMORY, text)
-    ):
+    if isinstance(error, MemoryError) or re.search(_NO_MEMORY, text):
         return (
             f"The machine or its GPU ran out of memory ({type(error).__name__}). Run again with "
             "more memory, fewer `compute.threads`, or for DuckDB a higher `compute.memory_limit`."

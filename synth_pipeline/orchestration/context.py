@@ -83,11 +83,13 @@ def _parents(context: dg.AssetExecutionContext) -> list[str]:
 
 
 @contextmanager
-def stored_run(settings: Settings, context: dg.AssetExecutionContext) -> Iterator[StoredRun]:
+def stored_run(
+    settings: Settings, context: dg.AssetExecutionContext, before_verdict: bool = True
+) -> Iterator[StoredRun]:
     """This run's view of the store.
 
     Bad input and refusals fail the step for good, with a plain message. A fault of the machine
-    fails it too, and may be retried.
+    fails it too, and may be retried. A failure `before_verdict` replaces the latest report.
     """
     device = getattr(context.resources, device_key(settings)).device
     compute = settings.compute.model_copy(update={"device": device})
@@ -100,7 +102,7 @@ def stored_run(settings: Settings, context: dg.AssetExecutionContext) -> Iterato
     except Refused as error:
         raise dg.Failure(str(error), {BAD_INPUT: False}, allow_retries=False) from None
     except Exception as error:
-        if run:
+        if run and before_verdict:
             explained = isinstance(error, InputError | MachineFault)
             run.report_stop(str(error) if explained else f"A crash: {describe_crash(error)}.")
         if isinstance(error, InputError):

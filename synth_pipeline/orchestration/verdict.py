@@ -72,7 +72,7 @@ def release_asset(settings: Settings) -> dg.AssetsDefinition:
 
     @step(settings, "release", [released])
     def release(context: dg.AssetExecutionContext) -> dg.MaterializeResult:
-        with stored_run(settings, context) as run:
+        with stored_run(settings, context, before_verdict=False) as run:
             card, unreadable = run.release()
         return dg.MaterializeResult(
             data_version=dg.DataVersion(card.inputs["synthetic"]["hash"]),

@@ -14,12 +14,12 @@ import pyarrow.compute as pc
 from synth_pipeline.settings import Settings
 from synth_pipeline.tables import flavours
 from synth_pipeline.tables.cast import cast_column
-from synth_pipeline.tables.convert import raw_text, stored, stored_type
-from synth_pipeline.tables.dialect import dialect_of, is_untyped
+from synth_pipeline.tables.convert import convert, raw_text, stored, stored_type
+from synth_pipeline.tables.dialect import Dialect, dialect_of, is_untyped
 from synth_pipeline.tables.lossless import as_type, natural
 from synth_pipeline.tables.names import match_names
 from synth_pipeline.tables.problems import Ambiguous
-from synth_pipeline.tables.schema import ColumnSpec
+from synth_pipeline.tables.schema import ColumnSpec, ValueType
 from synth_pipeline.tables.text import decoded, is_text, share_matching, where
 
 _UNREADABLE_KEY = b"synth_pipeline.unreadable"
@@ -95,12 +95,31 @@ def _in_source_type(
         written = decoded(stored(real(), column.name, settings.source))
         declared = type = natural(written, column.type, real_dialect)[0].type
 
+    if column.modelled and column.type in ("text", "boolean") and is_text(type):
+        values = _in_source_spelling(raw_text(values), decoded(real().column(0)), column.type)
     if not _is_zero_padded_id(values, column):
         with suppress(Ambiguous):  # only in a column that was compared as text
             values = as_type(values, type, dialect)
     if pa.types.is_dictionary(declared) and is_text(values.type):
         return _categories(values, made.column(0), real, declared.ordered)
     return values
+
+
+def _in_source_spelling(
+    text: pa.ChunkedArray, real: pa.ChunkedArray, type: ValueType
+) -> pa.ChunkedArray:
+    """Each category as the one that it was scored as, so that " Bern" is the source's "Bern".
+
+    A spelling that the source has too stays, and so does a category that the source lacks.
+    """
+    made, known = (pa.chunked_array([one.unique()]).cast(pa.large_string()) for one in (text, real))
+    own = pc.is_in(made, known)
+    if pc.all(pc.or_(own, made.is_null()), min_count=0).as_py():
+        return text
+    scored, meanings = (convert(one, type, Dialect()).values for one in (made, known))
+    same = known.take(pc.index_in(scored, meanings, skip_nulls=True))
+    spelled = pc.if_else(own, made, pc.coalesce(same, where(scored.is_valid(), made)))
+    return spelled.take(pc.index_in(text, made))
 
 
 def _is_zero_padded_id(values: pa.ChunkedArray, column: ColumnSpec) -> bool:

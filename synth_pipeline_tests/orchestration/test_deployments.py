@@ -18,6 +18,7 @@ from synth_pipeline_tests.orchestration.running import (
     definitions,
     deploy_asset,
     failures,
+    key,
     launch,
     made,
 )
@@ -109,6 +110,21 @@ def test_a_fault_of_the_machine_fails_its_step_and_a_retry_passes(
     (retry,) = (event for event in result.all_events if event.is_step_up_for_retry)
     assert message in retry.event_specific_data.error.to_string()
     project.assert_released(GOOD)
+
+
+def test_an_error_about_a_value_is_no_fault_of_the_machine(project, monkeypatch):
+    project.retrain(GOOD)
+    fail_once(monkeypatch, duckdb.ConversionException("Cannot convert 'secret: disk is full'"))
+    result = launch(definitions(project))
+    assert made(result)["scorecard"].metadata["verdict"].value == "block"
+    assert "secret" not in failures(result) + (project.out / "report.html").read_text()
+
+
+def test_a_release_that_fails_leaves_the_verdict_on_top(project, monkeypatch):
+    project.score("earlier", GOOD)
+    monkeypatch.setattr(StoredRun, "release", lambda run: 1 / 0)
+    assert not launch(definitions(project), [key("release")]).success
+    assert "<h1>Passed</h1>" in (project.out / "report.html").read_text()
 
 
 def test_each_run_links_to_its_own_report(project):

@@ -60,6 +60,7 @@ def of(type, *values):
 
 MONEY, TOKYO = pa.decimal128(10, 2), pa.timestamp("ms", "Asia/Tokyo")
 US, NS = pa.timestamp("us"), pa.timestamp("ns")
+ODD_TEXT = of("string", "a", " a", "1.0", "true", "", None)
 CASES = {
     "text to int8": (of("int8", 1), ["2", "", "3.0"], of("int8", 2, None, 3)),
     "too large for int8": (of("int8", 1), ["2", "300"], of("int64", 2, 300)),
@@ -97,7 +98,14 @@ CASES = {
     "seconds to time of day": (of("time64[us]", 1), of("int64", 60), of("time64[us]", time(0, 1))),
     "beyond a day": (of("time64[us]", 1), ["25:00"], of("duration[us]", timedelta(hours=25))),
     "duration to seconds": (of("int64", 1), of("duration[ms]", 2_000), of("int64", 2)),
-    "text stays as written": (of("string", "a"), of("string", " a", "1.0", "true", ""), None),
+    "text as the source has it": (ODD_TEXT, ODD_TEXT, None),
+    "text that the source lacks": (of("string", "x"), ODD_TEXT[:4], None),
+    "text that was scored as the source's": (
+        of("string", "Köln", "2.0", "true", "x"),
+        of("string", " Ko\u0308ln", "2", "TRUE", " ", None),
+        of("string", "Köln", "2.0", "true", None, None),
+    ),
+    "booleans to words": (of("string", "Yes", "No"), of("bool", False), of("string", "No")),
     "numbers to text": (of("string", "a"), of("int64", 7), of("string", "7")),
     "digits that the source keeps as text": (of("string", "101"), ["803"], of("string", "803")),
     "bytes": (of("binary", b"\xff"), of("binary", b"\xfe"), None),
