@@ -15,14 +15,21 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.datasets import DATA_SETS
-from benchmarks.faults import LIKELY_FAMILY, NEED_SESSIONS, SIZES, Planter
+from benchmarks.faults import LIKELY_FAMILY, NEEDS, SIZES, Planter
 from synth_pipeline import InputError
 from synth_pipeline.gate.checks import judge
 from synth_pipeline.metrics.registry import metrics_for
 from synth_pipeline.steps import compare_in_memory, measure, resolve_settings
 
 TRIALS, MISSES_ALLOWED = 10, 1
-_CENSUS = {"number": "age", "category": "occupation", "related": "relationship"}
+_CENSUS = {
+    "number": "age",
+    "category": "occupation",
+    "related": "relationship",
+    "amount": "capital-gain",
+    "determined": "education-num",
+    "group": "occupation",
+}
 POWER = {
     ("census", 1_000): _CENSUS,
     ("census", 16_000): _CENSUS,
@@ -30,6 +37,7 @@ POWER = {
         "number": "crp",
         "category": "activity",
         "related": "resource",
+        "amount": "leucocytes",
         "key": "case_id",
         "time": "timestamp",
     },
@@ -37,6 +45,9 @@ POWER = {
         "number": "dep_delay",
         "category": "dest",
         "related": "distance",
+        "amount": "distance",
+        "determined": "distance",
+        "group": "carrier",
         "key": "tailnum",
         "time": "time_hour",
     },
@@ -98,7 +109,7 @@ def _smallest_caught(folder: Path, case: tuple[str, tuple[str, int]]) -> str:
     """Sizes are tried from the largest down, until one is missed too often."""
     fault, (name, rows) = case
     data, columns, smallest = DATA_SETS[name], POWER[name, rows], "not caught"
-    if fault in NEED_SESSIONS and "key" not in columns:
+    if fault in NEEDS and NEEDS[fault] not in columns:
         return "–"
     splits = [data.split(folder, (rows, rows, rows // 2), seed) for seed in range(TRIALS)]
     for size in reversed(SIZES[fault]):

@@ -1,6 +1,6 @@
 """Faults to plant in fresh real data. Each has a size from 0 to 1."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,9 @@ class Planter:
     number: str
     category: str
     related: str  # a column that depends strongly on another
+    amount: str | None = None  # a number that is never negative
+    determined: str | None = None  # a column that others determine
+    group: str | None = None  # a column with large categories
     key: str | None = None
     time: str | None = None
 
@@ -65,6 +68,53 @@ class Planter:
                 made.iloc[rows, place] = self.fresh[column].iloc[modes].to_numpy()
         return made
 
+    def negative_amounts(self, size: float) -> pd.DataFrame:
+        """This share of the rows has a small negative amount."""
+        assert self.amount
+        return self._with(self.amount, self.fresh[self.amount].mask(self._rows(size), -1))
+
+    def broken_lookup(self, size: float) -> pd.DataFrame:
+        """A column that others determine is shuffled among this share of the rows."""
+        return replace(self, related=str(self.determined)).shuffled_pair(size)
+
+    def repeated_batch(self, size: float) -> pd.DataFrame:
+        """This share of the rows, or of the sessions under new keys, is a copy of others."""
+        kept = self.fresh[~self._some(self.fresh, size)]
+        again = kept[self._some(kept, size / (1 - size))]
+        if self.key:
+            again = again.assign(**{self.key: "again " + again[self.key]})
+        return pd.concat([kept, again], ignore_index=True)
+
+    def wrong_subgroup(self, size: float) -> pd.DataFrame:
+        """In the category nearest to a tenth of the rows, a number's ranks are raised this much."""
+        shares = self.source[self.group].value_counts(normalize=True)
+        rows = self.fresh[self.group] == np.abs(np.log(shares / 0.1)).idxmin()
+        values = self.fresh[self.number]
+        own = values[rows].dropna()
+        ranks = size + (1 - size) * (own.rank(method="first") - 0.5) / len(own)
+        raised = pd.Series(np.quantile(own, ranks, method="lower"), own.index)
+        return self._with(self.number, raised.reindex(values.index).fillna(values))
+
+    def pile(self, size: float) -> pd.DataFrame:
+        """This share of the rows has one value of a number: the one at its 99th percentile."""
+        values = self.fresh[self.number]
+        return self._with(
+            self.number, values.mask(self._rows(size), values.quantile(0.99, "lower"))
+        )
+
+    def lost_region(self, size: float) -> pd.DataFrame:
+        """This share of the rows is dropped: the commonest category's with the highest numbers."""
+        commonest = self.fresh[self.group] == self.source[self.group].mode()[0]
+        ranks = self.fresh[self.number].where(commonest).rank(ascending=False, method="max")
+        return self.fresh[~(ranks <= size * len(self.fresh))]
+
+    def reversed_sessions(self, size: float) -> pd.DataFrame:
+        """In this share of the sessions, the rows are reversed among their times."""
+        table = self.fresh.sort_values([self.key, self.time], kind="stable", ignore_index=True)
+        steps = np.where(self._some(table, size), -1, 1) * np.arange(len(table))
+        turned = table.iloc[np.lexsort((steps, pd.factorize(table[self.key])[0]))]
+        return turned.assign(**{str(self.time): table[self.time].array})
+
     def _leak(self, leaked: pd.DataFrame, size: float) -> pd.DataFrame:
         copies = leaked[self._some(leaked, size)]
         if self.key and self.time:
@@ -109,12 +159,26 @@ SIZES = {
     "lost_class": _SMALL[2:-2],
     "shuffled_pair": _LARGE,
     "mode_collapse": _LARGE,
+    "negative_amounts": _SMALL[2:-2],
+    "broken_lookup": _SMALL[2:-1],
+    "repeated_batch": (0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.5),
+    "wrong_subgroup": _LARGE[3:-1],
+    "pile": (0.02, 0.03, 0.05, 0.1, 0.15, 0.2),
+    "lost_region": (0.02, 0.03, 0.05, 0.1, 0.15, 0.2),
     "copies": _SMALL,
     "near_copies": _SMALL,
     "shuffled_order": _LARGE,
+    "reversed_sessions": _SMALL[3:],
     "cut_sessions": _LARGE[:-1],
 }
-NEED_SESSIONS = ("shuffled_order", "cut_sessions")
+NEED_SESSIONS = ("shuffled_order", "reversed_sessions", "cut_sessions")
+# The column of `Planter` without which a fault cannot be planted.
+NEEDS = dict.fromkeys(NEED_SESSIONS, "key") | {
+    "negative_amounts": "amount",
+    "broken_lookup": "determined",
+    "wrong_subgroup": "group",
+    "lost_region": "group",
+}
 LIKELY_FAMILY = dict.fromkeys(NEED_SESSIONS, "sessions") | dict.fromkeys(
     ("copies", "near_copies"), "privacy"
 )

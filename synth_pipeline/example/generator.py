@@ -6,6 +6,7 @@ import pandas as pd
 _DELAYS = ["dep_delay", "arr_delay"]
 _SMALLEST_FLEET = 12
 _ALIKE = 15
+_SAME_HOUR = 25  # flights before and after one, which left within about an hour of it
 _DAY = pd.Timedelta(days=1)
 
 
@@ -54,7 +55,7 @@ def _delays(flights: pd.DataFrame, made: pd.DataFrame, random: np.random.Generat
     """Those of some flight on the same day and at about the same hour, a little changed."""
     real = flights.sort_values("departure")
     near = np.searchsorted(real["departure"], made["departure"]) + random.integers(
-        -100, 101, len(made)
+        -_SAME_HOUR, _SAME_HOUR + 1, len(made)
     )
     delays = real[_DELAYS].to_numpy()[near.clip(0, len(real) - 1)]
     return (delays + random.normal(0, 1.5 + 0.1 * np.abs(delays))).round()

@@ -58,10 +58,10 @@ def _threshold(metric: Metric, subject: tuple[str, ...], settings: Settings) -> 
     return strictest((given[name] for name in subject if name in given), default=None)
 
 
-def _accepted(metric: Metric, subject: tuple[str, ...], settings: Settings) -> str:
+def _accepted(metric: Metric, found: Measurement, settings: Settings) -> str:
     if metric.family == "privacy" or not settings.accept:
         return ""
-    names = (metric.name, *subject)
+    names = (metric.name, *found.subject, *filter(None, [found.name]))
     return next((settings.accept[name] for name in names if name in settings.accept), "")
 
 
@@ -73,7 +73,7 @@ def _limits(metric: Metric, found: Measurement, chance: float) -> tuple[float | 
     worse = -1 if metric.higher_is_better else 1
     return (
         found.reference + worse * margin(found.noise, tolerance, chance),
-        found.reference + worse * margin(0.8 * found.noise, tolerance / 2, chance),
+        found.reference + worse * margin(0.8 * found.noise, metric.warns_at * tolerance, chance),
     )
 
 
@@ -97,8 +97,8 @@ def _judge(metric: Metric, found: Measurement, chance: float, settings: Settings
         status = "warn"
 
     if status == "fail" and found.undefined != NO_ROWS:
-        note = _accepted(metric, found.subject, settings)
-        if note or not (metric.blocks or threshold is not None):
+        note = _accepted(metric, found, settings)
+        if note or not found.blocks or not (metric.blocks or threshold is not None):
             status = "warn"
     value, reference = found.value, None if found.reference is None else float(found.reference)
     message = explain(metric, found, limit, status, note)

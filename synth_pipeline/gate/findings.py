@@ -8,6 +8,7 @@ from synth_pipeline.metrics.registry import METRICS
 from synth_pipeline.settings import Settings
 
 _LEAK = "\0leak"  # the topic of copied records, which no column can be named
+_RULES = ("rule", "learned_rule")  # they say what is wrong with a row, so they precede distances
 
 
 @dataclass
@@ -29,8 +30,13 @@ def _topics(check: Check, by_column: bool) -> list[str]:
     return check.subject or check.blames or [check.metric]
 
 
+def _place(check: Check) -> tuple[int, bool, bool, float]:
+    status, severity = check.rank
+    return status, check.family != "privacy", check.metric not in _RULES, severity
+
+
 def findings(checks: list[Check], settings: Settings) -> list[Finding]:
-    """The findings among checks in the registry's order: leaks first, then the worst."""
+    """The findings among checks in the registry's order: leaks, broken rules, then the worst."""
     flagged = [check for check in checks if check.status in ("error", "fail", "warn")]
     empty = any(check.metric == "min_rows" and check.value == 0 for check in flagged)
     lacking = {name for check in flagged if check.metric == "schema" for name in check.subject}
@@ -45,8 +51,10 @@ def findings(checks: list[Check], settings: Settings) -> list[Finding]:
     found: list[tuple[Check, Finding]] = []
 
     def precedence(check: Check) -> tuple[int, int, float]:
-        """One column explains its pairs, and those explain the whole table."""
+        """A rule or one column explains pairs of columns, and those explain the whole table."""
         breadth = len(check.subject) or (3 if check.blames else 1)
+        if check.metric in _RULES:
+            breadth = 1
         return WORST_FIRST[check.status], breadth, -check.severity * (breadth == 2)
 
     for check in sorted(flagged, key=precedence):
@@ -65,5 +73,4 @@ def findings(checks: list[Check], settings: Settings) -> list[Finding]:
         if check.status != "error":  # a pair stands for the column that more pairs fail on
             roots[max(topics, key=lambda topic: pairs[topic, check.status])] = finding
 
-    found.sort(key=lambda pair: (pair[0].rank[0], pair[0].family != "privacy", pair[0].rank[1]))
-    return [finding for _, finding in found]
+    return [finding for _, finding in sorted(found, key=lambda pair: _place(pair[0]))]

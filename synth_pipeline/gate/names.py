@@ -1,5 +1,7 @@
 """Refuse settings that name a metric or a column that is not there, and so would do nothing."""
 
+from collections.abc import Iterable
+
 from synth_pipeline.comparison import Layout
 from synth_pipeline.errors import InputError, unknown
 from synth_pipeline.metrics.registry import METRICS, metrics_for
@@ -20,6 +22,12 @@ def check_metric_names(settings: Settings) -> None:
         raise InputError(f"thresholds: {unknown('metric', name, METRICS)}")
 
 
+def _may_be_learned(name: str, columns: Iterable[str], settings: Settings) -> bool:
+    """Whether a name is a sentence about a column. `learned_rule` checks that it is a rule's."""
+    runs = any(metric.name == "learned_rule" for metric in metrics_for(settings))
+    return runs and any(f"{column} " in name for column in columns)
+
+
 def check_column_names(settings: Settings, layout: Layout) -> None:
     """What needs the source's columns."""
     kinds = {facts.name: facts.kind for facts in layout.columns}
@@ -30,8 +38,12 @@ def check_column_names(settings: Settings, layout: Layout) -> None:
     for name in settings.accept.keys() - kinds.keys() - settings.rules.keys():
         if name in privacy:
             raise InputError(f"accept: {name!r} cannot be accepted. Privacy failures always block.")
-        if name not in METRICS:
+        if name not in METRICS and not _may_be_learned(name, kinds, settings):
             raise InputError(f"accept: {unknown('column or metric', name, [*kinds, *METRICS])}")
+    for metric, given in settings.thresholds.items():
+        if isinstance(given, dict) and METRICS[metric].picks_subject:
+            for name in given.keys() - kinds.keys():
+                raise InputError(f"thresholds.{metric}: {unknown('column', name, kinds)}")
     structure = settings.structure
     for name in filter(None, (settings.target, *settings.sensitive)):
         if kinds[name] not in MODELLED or name in structure:
@@ -42,7 +54,7 @@ def check_column_names(settings: Settings, layout: Layout) -> None:
 def check_threshold_subjects(settings: Settings, result: Result) -> None:
     """What needs a metric's checks."""
     given = settings.thresholds.get(result.metric)
-    if isinstance(given, dict) and not result.error:
+    if isinstance(given, dict) and not (result.error or METRICS[result.metric].picks_subject):
         subjects = {name for found in result.measurements for name in found.subject}
         for name in given.keys() - subjects:
             raise InputError(f"thresholds.{result.metric}: {unknown('column', name, subjects)}")

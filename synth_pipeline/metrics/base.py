@@ -1,6 +1,6 @@
 """What a metric declares, and what it yields."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -19,11 +19,13 @@ class Measurement:
     reference: float | None = 0.0
     noise: float = 0.0
     subject: tuple[str, ...] = ()
+    name: str = ""  # by which `accept` can name this look alone
     summary: str = ""  # replaces the sentence that gives the numbers, where it does not pass
     detail: str = ""  # what differs, in a sentence that shows nothing identifying
     cause: str = ""  # replaces the metric's likely cause
     tolerance: float | None = None  # replaces the metric's
     limit: float | None = None  # replaces the rule
+    blocks: bool = True  # false for a look that only ever warns
     looks: int = 1  # how many it was picked from, as the worst
     skipped: str = ""  # why the source cannot support this check
     undefined: str = ""  # which damage of the candidate leaves it undefined
@@ -76,6 +78,8 @@ class Metric:
     worst: float = 1.0
     higher_is_better: bool = False
     blocks: bool = True
+    warns_at: float = 0.5  # of the tolerance
+    picks_subject: bool = False  # its one check is about the columns where the candidate is worst
     always_defined: bool = False  # even for a candidate with no rows, or a column missing
     applies: Callable[[Settings], object] = lambda settings: True
     needs: tuple[str, ...] = ()  # derived tables beside `sessions`
@@ -100,3 +104,13 @@ def skipped(reason: str, *subject: str) -> Measurement:
 def undefined(damage: str, *subject: str, reference: float | None = None) -> Measurement:
     """A check that the candidate's damage leaves undefined. It takes the metric's worst value."""
     return Measurement(None, reference, subject=subject, undefined=damage)
+
+
+def worst_first(looks: Iterable[Measurement]) -> Iterator[Measurement]:
+    """Subjects in the order in which they come, and the looks at each by falling value. Of looks
+    that fare alike, the gate then reports the largest."""
+    by_subject: dict[tuple[str, ...], list[Measurement]] = {}
+    for look in looks:
+        by_subject.setdefault(look.subject, []).append(look)
+    for own in by_subject.values():
+        yield from sorted(own, key=lambda look: -round(look.value or 0, 6))

@@ -37,3 +37,9 @@ def unseen(
     source = tables.part(positions, "source")
     hits[source] = (holders == 1)[codes[source]]
     return hits
+
+
+def sampled(tables: Comparison, role: Role, most: int, purpose: str) -> np.ndarray:
+    """At most so many positions of one table, as whole entities."""
+    positions = tables.positions(role)
+    return positions[tables.sample_entities(positions, most, f"{purpose} {role}")]

@@ -13,6 +13,11 @@ def source_values(tables: Comparison, column: Column, finite: bool = False) -> n
     return values[np.isfinite(values)] if finite else values
 
 
+def has_few_values(tables: Comparison, column: Column) -> bool:
+    """Whether a column is categorical, or holds numbers that stand for categories."""
+    return not column.continuous or len(source_values(tables, column)) <= FEW_VALUES
+
+
 def source_ranks(tables: Comparison, column: Column, null: float) -> np.ndarray:
     """Each code's middle rank among them, from 0 to 1."""
     counts = tables.counts(column, "source")[:-1]

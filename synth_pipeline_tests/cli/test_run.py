@@ -149,6 +149,22 @@ def test_what_init_prints_runs_with_the_same_kinds(project):
     } == kinds
 
 
+def test_the_rules_that_init_lists_can_be_pinned(project):
+    for file, seed in (("source.csv", 0), ("synthetic.csv", 1)):
+        table = people(seed)
+        table.assign(months=12 * table["age"]).to_csv(file, index=False)
+    printed = command("init", "source.csv").stdout
+    settings, listed = printed.split("# rules:")
+    assert "rules" not in yaml.safe_load(printed)
+    pinned = settings + "rules:" + listed.replace("\n# ", "\n")
+    assert '12 * "age"' in yaml.safe_load(pinned)["rules"]["months follows from age"]
+    (project.folder / "pinned.yaml").write_text(pinned)
+    flags = ["--synthetic", "synthetic.csv", "--family", "validity", "--out", project.out]
+    assert command("run", "pinned.yaml", *flags).exit_code == 0
+    table.assign(months=12 * table["age"] + (table.index == 0)).to_csv("synthetic.csv", index=False)
+    assert command("run", "pinned.yaml", *flags).exit_code == 1
+
+
 def test_init_names_an_unknown_column():
     result = command("init", "source.parquet", "--key", "citty")
     assert result.exit_code == 2 and "Did you mean 'city'?" in result.stderr

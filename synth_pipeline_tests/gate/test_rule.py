@@ -56,8 +56,9 @@ def test_of_several_looks_at_one_subject_the_worst_is_kept():
 TOLERANCES = {
     0.0: "unreadable_values",
     0.005: "out_of_range lost_categories",
+    0.001: "repeated_ids",
     0.01: "membership near_copies",
-    0.02: "invented_categories fractions repeated_ids repeated_times changing_metadata",
+    0.02: "invented_categories fractions repeated_times changing_metadata",
     0.05: "overall attribute_inference",
     0.10: "ks tv null_rate session_length interarrival step_changes start_times time_of_day "
     "weekday duration",
@@ -123,7 +124,8 @@ def test_accepting_a_column_covers_all_that_follows_from_it_and_nothing_else():
     settings = {"families": ["validity", "marginals", "dependence", "detection"]}
     settings["accept"] = {"age": "an older cohort"}
     assert blockers(marginals(OLDER, **settings)) == set()
-    assert blockers(marginals(scrambled(OLDER, "tall"), **settings)) == {("pair", "height", "tall")}
+    failed = blockers(marginals(scrambled(OLDER, "tall"), **settings))
+    assert {name[1:] for name in failed} == {("height", "tall")}
 
 
 def test_a_weight_of_zero_takes_a_column_out_of_overall_only():
@@ -135,7 +137,8 @@ def test_two_faults_are_two_findings_that_name_column_and_cause():
     card = marginals(synthetic, families=["validity", "marginals", "dependence"])
     failed = {one.subject[0]: one for one in card.findings if one.status == "fail"}
     assert failed.keys() == {"age", "region"}
-    assert "shifted up" in failed["age"].message
+    assert "of age is above 79" in failed["age"].message
+    assert "shifted up" in find(card, "ks", "age").message
     assert all("Likely cause" in one.message and one.related for one in failed.values())
     counted = sum(1 + sum(one.related.values()) for one in card.findings)
     assert counted == len(having(card, "fail", "warn"))

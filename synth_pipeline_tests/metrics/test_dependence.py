@@ -61,7 +61,8 @@ def test_pair_bins_numbers_at_the_sources_deciles():
 def test_a_lost_relation_fails_its_pair_and_no_marginal():
     synthetic = scrambled(people(1_000, 1), "tall")
     card = evaluate(people(1_000), synthetic, families=["marginals", "dependence"])
-    assert blockers(card) == {("pair", "height", "tall")}
+    assert ("pair", "height", "tall") in blockers(card)
+    assert {name[1:] for name in blockers(card)} == {("height", "tall")}
 
 
 def test_matrices_need_two_columns_of_their_kind():

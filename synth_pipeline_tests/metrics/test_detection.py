@@ -58,7 +58,7 @@ def test_real_rows_stay_at_chance(case):
 
 def test_it_names_the_columns_that_give_the_data_away():
     card = evaluate(SOURCE, scrambled(FRESH, "left"), families=["detection"])
-    assert blockers(card) == {("adversarial_auc",)}
+    assert ("adversarial_auc",) in blockers(card)
     assert set(find(card, "adversarial_auc").blames) == {"joined", "left"}
 
 

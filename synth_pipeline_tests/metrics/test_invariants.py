@@ -147,14 +147,19 @@ every_damage = pytest.mark.parametrize(
 )
 
 
+def named(check):
+    """A region's check always exists, but is about wherever the candidate is worst."""
+    return check.metric, [] if METRICS[check.metric].picks_subject else check.subject
+
+
 @every_damage
 def test_damage_blocks_without_a_crash_and_loses_no_check(shape, damage):
     card = damaged(shape, damage)
     assert [check.message for check in card.checks if check.status == "error"] == []
     assert blockers(card)
     ran = card.settings["families"] or FAMILIES
-    assert [(c.metric, c.subject) for c in card.checks] == [
-        (c.metric, c.subject) for c in good(shape).checks if c.family in ran
+    assert [named(c) for c in card.checks] == [
+        named(c) for c in good(shape).checks if c.family in ran
     ]
     assert card.overall <= good(shape).overall or "ids" in damage
 

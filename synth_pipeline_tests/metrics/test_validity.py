@@ -41,15 +41,41 @@ def overwritten(column, rows, value, table=FRESH):
         ("out_of_range", "age", -999, 4, 30),
         ("fractions", "age", 30.5, 10, 50),
         ("invented_categories", "region", "nowhere", 10, 50),
-        ("null_rate", "income", np.nan, 60, 300),
     ],
 )
 def test_a_share_of_bad_values(metric, column, value, harmless, harmful):
     table = FRESH.astype({column: str}) if isinstance(value, str) else FRESH
     assert blockers(validity(overwritten(column, harmless, value, table))) == set()
     card = validity(overwritten(column, harmful, value, table))
-    assert blockers(card) == {(metric, column)}
+    assert blockers(card) - {("learned_rule", column)} == {(metric, column)}
+    assert card.findings[0].metric == metric
     assert find(card, metric, column).value == pytest.approx(harmful / len(FRESH))
+
+
+def test_a_column_that_has_nulls_may_have_a_few_more():
+    assert blockers(validity(overwritten("height", 60, np.nan))) == set()
+    synthetic = overwritten("height", 300, np.nan)
+    card = validity(synthetic)
+    assert blockers(card) == {("null_rate", "height")}
+    more = synthetic["height"].isna().mean() - SOURCE["height"].isna().mean()
+    assert find(card, "null_rate", "height").value == pytest.approx(more)
+
+
+@pytest.mark.parametrize("column", ["height", "region"])
+def test_nulls_are_a_category_that_can_be_lost(column):
+    source, fresh = (
+        t.assign(**{column: t[column].mask(t.index % 40 == 0)}) for t in (SOURCE, FRESH)
+    )
+    assert blockers(validity(fresh, source)) == set()
+    check = find(validity(fresh.dropna(subset=column), source), "lost_categories", column)
+    assert (check.status, check.value) == ("fail", pytest.approx(source[column].isna().mean()))
+    assert "Null is" in check.message
+
+
+@pytest.mark.parametrize(("repeats", "status"), [(0, "pass"), (2, "warn"), (3, "fail")])
+def test_one_id_in_a_thousand_may_repeat(repeats, status):
+    card = validity(FRESH.assign(row_id=FRESH["row_id"].clip(lower=FRESH["row_id"][repeats])))
+    assert find(card, "repeated_ids", "row_id").status == status
 
 
 def test_repeated_ids():
@@ -142,6 +168,13 @@ def test_one_breach_of_a_rule_fails():
     assert ruled('"left" > joined AND AGE >= 18').status == "pass"
     check = ruled("age >= 18", overwritten("age", 1, 17))
     assert (check.status, check.value) == ("fail", 1 / len(FRESH))
+
+
+def test_a_rule_may_look_at_other_rows():
+    source, fresh = visits(200), visits(200, 1).sample(frac=1, random_state=0, ignore_index=True)
+    rules = {"mine": "clicks <> lag(clicks) OVER (PARTITION BY visit ORDER BY rowid)"}
+    check = find(validity(fresh, source, rules=rules), "rule", "mine")
+    assert check.value == pytest.approx((fresh.groupby("visit")["clicks"].diff() == 0).mean())
 
 
 def test_null_is_no_breach():

@@ -53,7 +53,7 @@ class Bins:
         return labels
 
 
-def _cuts(counts: np.ndarray) -> list[int]:
+def equal_cuts(counts: np.ndarray) -> list[int]:
     """Where bins of about equal mass start, after the first. A heavy value gets its own bin."""
     used = np.flatnonzero(counts)
     if len(used) < WIDTH:
@@ -84,7 +84,7 @@ def bin_column(tables: Comparison, column: Column) -> Bins:
         few = np.count_nonzero(counts) < WIDTH
         common = counts >= (1 if few else max(_COMMON_ROWS, _COMMON_SHARE * counts.sum()))
         order = np.argsort(-counts * common, kind="stable")
-    sizes = np.diff([0, *_cuts(counts[order]), len(counts)])
+    sizes = np.diff([0, *equal_cuts(counts[order]), len(counts)])
     of_code = np.full(column.cells, WIDTH - 1, np.uint8)
     of_code[:-1][order] = np.repeat(np.arange(len(sizes), dtype=np.uint8), sizes)
     return Bins(column, of_code)

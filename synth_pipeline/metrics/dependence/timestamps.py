@@ -1,6 +1,7 @@
 """The rhythm of timestamp columns, and the time between two of them."""
 
 import calendar
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -13,18 +14,36 @@ from synth_pipeline.metrics.distributions.numbers import compare_numbers
 from synth_pipeline.metrics.each import each
 from synth_pipeline.noise import permutations
 
-_HOUR = 3600 * SECOND
-_THURSDAY = 3  # 1 January 1970
+HOUR = 3600 * SECOND
 
 
 def timestamps(tables: Comparison) -> list[Column]:
     return [c for c in tables.columns.values() if c.continuous and c.facts.type == "time"]
 
 
-def _cycle(tables: Comparison, title: str, step: float, first: int, labels: list[str]) -> Output:
+@dataclass(frozen=True)
+class Cycle:
+    """The hours of a day or the days of a week, in UTC."""
+
+    title: str
+    step: float
+    first: int  # the phase of 1 January 1970
+    labels: list[str]
+
+    def phases(self, column: Column) -> np.ndarray:
+        """The phase of each code of a timestamp column, with null after the last."""
+        phase = (column.levels // self.step + self.first) % len(self.labels)
+        return np.append(phase, len(self.labels)).astype(np.int32)
+
+
+HOURS = Cycle("hour", HOUR, 0, [f"{hour:02}:00" for hour in range(24)])
+WEEKDAYS = Cycle("weekday", 24 * HOUR, calendar.THURSDAY, list(calendar.day_name))
+
+
+def _cycle(tables: Comparison, cycle: Cycle) -> Output:
+    title, labels = cycle.title, cycle.labels
     for column in timestamps(tables):
-        phase = (column.levels // step + first) % len(labels)
-        codes = np.append(phase, len(labels)).astype(np.int32)[column.codes]
+        codes = cycle.phases(column)[column.codes]
         present = np.flatnonzero(codes < len(labels)).astype(np.int32)
         codes = codes[present]
         yield from compare_categories(
@@ -48,7 +67,7 @@ def _cycle(tables: Comparison, title: str, step: float, first: int, labels: list
 )
 def time_of_day(tables: Comparison) -> Output:
     """Per timestamp column, the total variation distance of its hour in UTC."""
-    return _cycle(tables, "hour", _HOUR, 0, [f"{hour:02}:00" for hour in range(24)])
+    return _cycle(tables, HOURS)
 
 
 @metric(
@@ -59,7 +78,7 @@ def time_of_day(tables: Comparison) -> Output:
 )
 def weekday(tables: Comparison) -> Output:
     """Per timestamp column, the total variation distance of its weekday in UTC."""
-    return _cycle(tables, "weekday", 24 * _HOUR, _THURSDAY, list(calendar.day_name))
+    return _cycle(tables, WEEKDAYS)
 
 
 def _between(tables: Comparison, pair: tuple[Column, Column]) -> Output:

@@ -14,6 +14,12 @@ def unaccepted(tables: Comparison) -> list[Column]:
     return [column for column in tables.features if column.name not in tables.settings.accept]
 
 
+def unaccepted_time(tables: Comparison) -> Column | None:
+    """The sessions' time, unless it or what follows from it differs on purpose."""
+    time, accepted = tables.time, tables.settings.accept
+    return time if time and not {"interarrival", "start_times", time.name} & set(accepted) else None
+
+
 @shared
 def _detection(tables: Comparison) -> tuple[Detection, Sampling]:
     rows, sampling = equal_classes(tables, None, "rows")

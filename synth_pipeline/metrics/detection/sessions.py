@@ -8,7 +8,7 @@ from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Output, metric, skipped, undefined
 from synth_pipeline.metrics.boosting import model_input
 from synth_pipeline.metrics.detection.classifier import Input, detect, equal_classes
-from synth_pipeline.metrics.detection.rows import TELLING, unaccepted
+from synth_pipeline.metrics.detection.rows import TELLING, unaccepted, unaccepted_time
 from synth_pipeline.metrics.validity.shape import entities_needed
 from synth_pipeline.tables.kinds import FEWEST_ENTITIES
 
@@ -70,8 +70,7 @@ def session_adversarial_auc(tables: Comparison) -> Output:
     sessions, accepted = Summaries(tables, chosen), tables.settings.accept
     length = sessions.lengths * ("session_length" not in accepted)
     inputs = [Input("session_length", length.astype(np.float64))]
-    timing = {"interarrival", "start_times", tables.sessions.time} & accepted.keys()
-    for column in [*unaccepted(tables), *([tables.time] if tables.time and not timing else [])]:
+    for column in filter(None, (*unaccepted(tables), unaccepted_time(tables))):
         inputs.extend(sessions.of(column))
     yield from detect(tables, inputs, tables.first_rows[chosen]).outputs("sessions")
     yield sampling

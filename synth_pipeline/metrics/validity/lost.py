@@ -15,7 +15,7 @@ _TAIL_SHARE = 0.01
 _AS_GOOD_AS_LOST = 0.05  # of its share in the source, so that one stray row hides nothing
 _WIDEST_TAIL = 0.15
 _TELLING = 1e-7  # a tail is widened until fresh data would lose it with this chance
-_TAILS = ("The bottom tail", "", "The top tail")
+_TAILS = ("The bottom tail", "", "The top tail", "Null")
 
 
 def _tail_of_code(counts: np.ndarray, share: float) -> np.ndarray:
@@ -53,30 +53,34 @@ def _lost(tables: Comparison, column: Column, tail: float | None = None) -> Meas
 
     codes, source = column.codes, tables.counts(column, "source")
     synthetic, made_rows = tables.counts(column, "synthetic"), tables.rows["synthetic"]
-    in_source, values = _chance_in_source(tables), 1.0
-    by_tail = tail is not None
+    in_source, by_tail = _chance_in_source(tables), tail is not None
+    whole = np.ones(len(_TAILS) if by_tail else len(source))
     if tail is not None:
         tails = _tail_of_code(source, tail)
         codes = tails[codes]
         source, synthetic = (np.bincount(tails, own, 4) for own in (source, synthetic))
-        values = source[:-1].sum() / source.sum()  # a tail is a share of the values, not the rows
-    shares = source / tables.rows["source"] / values
-    notable = np.flatnonzero(shares[:-1] >= NOTABLE)
+        # A tail is a share of the values, not of the rows.
+        whole[:-1] = source[:-1].sum() / source.sum()
+    shares = source / tables.rows["source"] / whole
+    notable = np.flatnonzero(shares >= NOTABLE)
     notable = notable[notable != 1] if by_tail else notable
     holders = tables.holders(codes, len(source))[notable]
     if not len(notable) or (made_rows and in_source ** holders.max() > TAIL):
         reason = "no category or tail is held by enough entities for its loss to show"
         return Measurement(0.0, subject=(column.name,), skipped=reason)
 
-    left = synthetic[notable] / max(made_rows, 1) / values
+    left = synthetic[notable] / max(made_rows, 1) / whole[notable]
     lost = np.flatnonzero(left <= _AS_GOOD_AS_LOST * shares[notable])
     if not len(lost):
         return Measurement(0.0, subject=(column.name,))
     chances = betainc(holders[lost], synthetic[notable][lost] + 1, in_source)
     worst = lost[np.lexsort((-shares[notable][lost], chances))[0]]
+    cause = "the generator's output is capped, or its tails are too light" if by_tail else ""
     code, share = notable[worst], float(shares[notable[worst]])
-    name = "A category"
-    if by_tail or nameable(tables, codes, len(source))[code]:
+    name, is_null = "A category", code == len(source) - 1
+    if is_null:
+        name, cause = "Null", "the generator fills in missing values, or their rows are dropped"
+    elif by_tail or nameable(tables, codes, len(source))[code]:
         name = _TAILS[code] if by_tail else f"'{column.label(code)}'"
     others = f" {len(lost) - 1} more are lost too." if len(lost) > 1 else ""
     return Measurement(
@@ -86,7 +90,7 @@ def _lost(tables: Comparison, column: Column, tail: float | None = None) -> Meas
         looks=len(notable),
         detail=f"{name} is {percent(share)} of the source "
         f"and {percent(left[worst])} of the synthetic data.{others}",
-        cause="the generator's output is capped, or its tails are too light" if by_tail else "",
+        cause=cause,
     )
 
 
@@ -105,6 +109,6 @@ def _looks(tables: Comparison, column: Column) -> Output:
     cause="mode collapse, or a rule that suppresses rare values",
 )
 def lost_categories(tables: Comparison) -> Output:
-    """Per column, the source's share of a category, a value among few, or a top or bottom 1%, that
-    the candidate has all but lost."""
+    """Per column, the source's share of a category, of null, of a value among few, or of a top or
+    bottom 1%, that the candidate has all but lost."""
     return each(tables, _looks, tables.features)

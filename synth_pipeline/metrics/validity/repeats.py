@@ -7,13 +7,15 @@ from synth_pipeline.comparison.layout import array
 from synth_pipeline.metrics.base import Measurement, Output, metric
 from synth_pipeline.metrics.shares import excess_share
 
-_UNIQUE = 0.001  # an id that repeats more than this in the source refers to something else
+# An id that repeats more than this in the source refers to something else. One that does not is a
+# key, and the same share is all that the candidate may add.
+_UNIQUE = 0.001
 
 
 @metric(
     "validity",
     label="share of repeated ids",
-    tolerance=0.02,
+    tolerance=_UNIQUE,
     cause="the generator draws ids at random, or restarts them in each batch",
 )
 def repeated_ids(tables: Comparison) -> Output:

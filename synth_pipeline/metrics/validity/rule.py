@@ -2,13 +2,12 @@
 
 import duckdb
 import numpy as np
-import pyarrow as pa
 
 from synth_pipeline.comparison import Comparison
-from synth_pipeline.comparison.prepare import cast_columns
 from synth_pipeline.database import connect
 from synth_pipeline.errors import InputError
 from synth_pipeline.metrics.base import Measurement, Output, metric, undefined
+from synth_pipeline.metrics.validity.breaches import breaches, predicate_table
 from synth_pipeline.noise import compare_shares
 from synth_pipeline.settings import Role
 
@@ -20,18 +19,9 @@ def _mentioned(tables: Comparison, predicate: str) -> list[str]:
 
 def _breaches(tables: Comparison, role: Role, predicate: str) -> np.ndarray:
     """The rows for which the predicate is false. It sees one table, and no files or network."""
-    columns = cast_columns(
-        tables.originals, role, tables.layout, _mentioned(tables, predicate), tables.settings
-    )
-    table = pa.table(columns or {"": pa.nulls(tables.rows[role])})
+    table = predicate_table(tables, role, _mentioned(tables, predicate))
     with connect(tables.settings.compute) as connection:
-        result = connection.from_arrow(table).project(duckdb.SQLExpression(predicate))
-        if [str(type) for type in result.types] != ["BOOLEAN"]:
-            raise duckdb.BinderException("It must be true or false for each row.")
-        holds = result.to_arrow_table().column(0)
-    if len(holds) != len(table):
-        raise duckdb.BinderException("It must give one answer for each row.")
-    return ~holds.fill_null(True).to_numpy()
+        return breaches(connection, table, [predicate])[0]
 
 
 def _source_breaches(tables: Comparison, name: str, predicate: str) -> np.ndarray:
@@ -59,15 +49,15 @@ def rule(tables: Comparison) -> Output:
     for name, predicate in tables.settings.rules.items():
         real = _source_breaches(tables, name, predicate)
         try:
-            breaches = _breaches(tables, "synthetic", predicate)
+            broken = _breaches(tables, "synthetic", predicate)
         except duckdb.Error as error:
             yield undefined(f"the rule fails on the candidate with {type(error).__name__}", name)
             continue
-        value, reference, noise = compare_shares(breaches, synthetic, real, source)
+        value, reference, noise = compare_shares(broken, synthetic, real, source)
         yield Measurement(
             value,
             reference,
             noise if real.any() else 0.0,
             subject=(name,),
-            detail=f"{int(breaches.sum()):,} rows break: {predicate}",
+            detail=f"{int(broken.sum()):,} rows break: {predicate}",
         )

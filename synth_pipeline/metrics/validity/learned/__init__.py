@@ -1,0 +1,1 @@
+"""Rules learned from the source alone. `learn.py` is the way in; the rest propose one kind each."""
