@@ -4,7 +4,7 @@ import numpy as np
 
 from synth_pipeline.comparison import Comparison
 from synth_pipeline.metrics.base import Measurement
-from synth_pipeline.noise import compare_shares
+from synth_pipeline.noise import Estimate, compare_shares
 from synth_pipeline.settings import Role
 
 
@@ -43,3 +43,27 @@ def sampled(tables: Comparison, role: Role, most: int, purpose: str) -> np.ndarr
     """At most so many positions of one table, as whole entities."""
     positions = tables.positions(role)
     return positions[tables.sample_entities(positions, most, f"{purpose} {role}")]
+
+
+def excess_by_row_or_entity(
+    hits: np.ndarray, owners: np.ndarray, real_hits: np.ndarray, real_owners: np.ndarray
+) -> Estimate:
+    """`compare_shares`, with less noise if the entities that have any hit show the excess better.
+
+    They do where a few large entities hold most of the hits. It counts as two looks.
+    """
+    by_row = compare_shares(hits, owners, real_hits, real_owners)
+    if by_row.value <= by_row.reference:
+        return by_row
+
+    def entities(own_hits: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        numbers = np.unique(own)
+        return np.isin(numbers, own[own_hits]), numbers
+
+    value, reference, noise = compare_shares(
+        *entities(hits, owners), *entities(real_hits, real_owners)
+    )
+    if value <= reference:
+        return by_row
+    scaled = noise * (by_row.value - by_row.reference) / (value - reference)
+    return by_row._replace(noise=min(by_row.noise, scaled))

@@ -9,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from synth_pipeline import InputError, evaluate, metrics
+from synth_pipeline.metrics.shares import excess_by_row_or_entity
 from synth_pipeline.metrics.validity.learned.learn import learn_rules
+from synth_pipeline.noise import compare_shares
 from synth_pipeline.steps import compare_in_memory, resolve_settings
 from synth_pipeline_tests.metrics import plain
 from synth_pipeline_tests.samples import START, blockers, find, having, people, scrambled
@@ -372,3 +374,53 @@ def test_the_order_of_tied_rows_breaks_no_rule():
     values = metrics.learned_rule(source, fresh[::-1], sessions=CASES)
     assert values["stage"] == values["meter"] == 0
     assert "meter never falls in a session" in rules_of(source, sessions=CASES)
+
+
+def journeys(seed):
+    """Each leg starts where and after the last one ended, and its fare is paid from a balance."""
+    table, rng = cases(seed)[["case", "at"]], np.random.default_rng([12, seed])
+    table = table.assign(to=rng.choice(list("abcdef"), len(table)))
+    table["fare"] = rng.gamma(2, 5, len(table)).round(2)
+    table["start"] = table.groupby("case")["to"].shift(fill_value="a")
+    table["until"] = table["at"] + pd.to_timedelta(rng.integers(60, 3_500, len(table)), "s")
+    credit = rng.integers(100, 900, 500)[table["case"] % 10_000]
+    return table.assign(balance=(credit - table.groupby("case")["fare"].cumsum()).round(2))
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "other"),
+    [
+        ("fare", lambda t: t["fare"] + 1, "balance"),
+        ("start", lambda t: t["start"].map(dict(zip("abcdef", "bcdefa", strict=True))), "to"),
+        ("until", lambda t: t["at"] + pd.Timedelta("61min"), "at"),
+    ],
+)
+def test_rules_from_one_row_to_the_next(column, values, other):
+    sessions, fresh = {"key": "case", "time": "at"}, journeys(1)
+    assert having(validity(fresh, journeys(0), sessions=sessions), "fail", "warn") == set()
+    synthetic, rows = _in_some_cases(fresh, column, values(fresh), 1)
+    card = validity(synthetic[::-1], journeys(0), sessions=sessions)
+    check = find(card, "learned_rule", column, other)
+    assert (check.status, check.value) == ("fail", pytest.approx(rows.mean()))
+
+
+def test_one_id_has_one_address():
+    source, fresh = (
+        t[["customer_id", "net"]].assign(email=t.customer_id.map("u{}@x.org".format))
+        for t in (SOURCE, FRESH)
+    )
+    assert blockers(validity(fresh, source)) == set()
+    synthetic = changed("email", fresh["email"].shift(1, fill_value="u0@x.org"), fresh)
+    assert blockers(validity(synthetic, source)) == {("learned_rule", "email")}
+
+
+def test_columns_that_are_never_filled_together_have_no_order():
+    first = SOURCE.index % 2 == 0
+    source = pd.DataFrame({"a": SOURCE["net"].where(first), "b": SOURCE["gross"].mask(first)})
+    assert not any("at most" in name for name in rules_of(source))
+
+
+def test_breaches_in_a_few_long_sessions_do_not_hide_those_in_many_short_ones():
+    hits, owners = np.arange(20_000) < 1_040, np.r_[np.zeros(1_000, int), np.arange(19_000) + 1]
+    sides = hits, owners, np.zeros(20_000, bool), owners
+    assert compare_shares(*sides).noise > hits.mean() > 5 * excess_by_row_or_entity(*sides).noise

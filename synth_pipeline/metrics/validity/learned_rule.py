@@ -5,6 +5,7 @@ import numpy as np
 from synth_pipeline.comparison import Comparison
 from synth_pipeline.errors import InputError, unknown
 from synth_pipeline.metrics.base import Measurement, Output, Sampling, metric, skipped, worst_first
+from synth_pipeline.metrics.shares import excess_by_row_or_entity
 from synth_pipeline.metrics.validity.learned.learn import (
     Confirmed,
     accepted_rules,
@@ -13,7 +14,6 @@ from synth_pipeline.metrics.validity.learned.learn import (
 )
 from synth_pipeline.metrics.validity.learned.sample import sampled_rows
 from synth_pipeline.metrics.wording import percent
-from synth_pipeline.noise import compare_shares
 
 
 def _summary(confirmed: Confirmed, share: float, reference: float) -> str:
@@ -54,7 +54,7 @@ def learned_rule(tables: Comparison) -> Output:
     for confirmed, broken in zip(learned.rules, found, strict=True):
         rule, real = confirmed.rule, np.zeros(len(learned.owners), bool)
         real[confirmed.exceptions] = True
-        estimate = compare_shares(broken, owners, real, learned.owners)
+        estimate = excess_by_row_or_entity(broken, owners, real, learned.owners)
         measurements.append(
             Measurement(
                 *estimate,
@@ -64,7 +64,7 @@ def learned_rule(tables: Comparison) -> Output:
                 detail=f"The learned rule is '{rule.name}'.",
                 cause="" if rule.blocks else "the generator does not keep the column's format",
                 blocks=rule.blocks,
-                looks=-(-learned.tried // len(rules)),
+                looks=-(-2 * learned.tried // len(rules)),
             )
         )
     yield from worst_first(measurements)

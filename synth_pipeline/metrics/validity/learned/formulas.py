@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import combinations
 
 import numpy as np
 
+from synth_pipeline.metrics.validity.learned.groups import session_groups
 from synth_pipeline.metrics.validity.learned.regression import FEWEST_ROWS, fit, likely_terms
 from synth_pipeline.metrics.validity.learned.rule import (
     EXCEPTIONS,
@@ -25,6 +27,7 @@ _NARROW = 0.2  # of a total's range. Taxi fares, less their unlisted surcharges,
 _ROUNDING_SHOWS = 0.1  # of a column's range: a coarser rounding would make anything a formula
 _NEARLY_WHOLE = 0.25  # how far the coefficient of a part of a total, or an exponent, may be off
 _HIGHEST_POWER = 3
+_MOST_SPELLED = 6  # terms that a message writes out
 _MARGIN = 0.05  # of a band's width, added at each end for the rows that the sample lacks
 _UNROUNDED = 1e-4  # of its range is the step that an unrounded number may be cut to
 
@@ -38,6 +41,7 @@ class _Term:
     columns: tuple[str, ...]
     values: np.ndarray
     step: float  # that it is rounded to
+    also_reads: tuple[str, ...] = ()
 
     def times(self, other: "_Term") -> "_Term":
         words, sql = f"{self.words} × {other.words}", f"{self.sql} * {other.sql}"
@@ -65,6 +69,27 @@ def _duration(start: Field, end: Field) -> _Term:
     return _Term(words, sql, (end.name, start.name), seconds, 1.0)
 
 
+def _changes(sample: Sample) -> Iterator[_Term]:
+    """Each number's and time's change since the row before, as a balance's is its amount."""
+    groups = session_groups(sample)
+    for field in sample.numbers + sample.times if groups and groups.strictly_ordered else ():
+        assert groups
+        before = groups.previous(field)
+        words, sql = f"the change of {field.name}", f"({field.sql} - {before.sql})"
+        values = field.numbers(_ROWS) - before.numbers(_ROWS)
+        if field.type == "time":
+            yield _Term(
+                f"{words} in seconds",
+                f"({sql} / 1e6)",
+                (field.name,),
+                values / 1e6,
+                1.0,
+                groups.reads,
+            )
+        else:
+            yield _Term(words, sql, (field.name,), values, _number(field).step, groups.reads)
+
+
 def _rates(term: _Term) -> Iterator[_Term]:
     """One less and one more than a share or a percentage, as a discount or a tax is applied."""
     lowest, highest = np.fmin.reduce(term.values), np.fmax.reduce(term.values)
@@ -86,9 +111,15 @@ class _Formula:
     values: np.ndarray
     rounding: float
 
-    @property
+    @cached_property
     def error(self) -> float:
         return _spread(self.target.values - self.values)
+
+    @property
+    def exact(self) -> bool:
+        """Whether rounding explains the error, and is fine enough to show one."""
+        limit = min(1.1 * self.rounding, _ROUNDING_SHOWS * _spread(self.target.values))
+        return self.error <= max(limit, self.target.step / 100)
 
 
 def _sum(target: _Term, coefficients: dict[_Term, float]) -> _Formula:
@@ -136,8 +167,7 @@ def _product(target: _Term, powers: dict[_Term, int], scale: float) -> _Formula:
 def _shortest(formula_with: Callable[[Callable[[float], float]], _Formula]) -> _Formula | None:
     """The formula with the fewest digits in its constants that fits to the source's rounding."""
     best = formula_with(float)
-    rounding, spread = 1.1 * best.rounding, _spread(best.target.values)
-    if best.error > max(min(rounding, _ROUNDING_SHOWS * spread), best.target.step / 100):
+    if not best.exact:
         return None
     formulas = (
         formula_with(lambda number: float(f"{number:.{digits}g}"))  # noqa: B023
@@ -147,10 +177,18 @@ def _shortest(formula_with: Callable[[Callable[[float], float]], _Formula]) -> _
     return next((formula for formula in formulas if formula.error <= enough), best)
 
 
+def _sum_of_digits(
+    target: _Term, coefficients: dict[_Term, float], cut: Callable[[float], float]
+) -> _Formula:
+    return _sum(target, {term: cut(factor) for term, factor in coefficients.items()})
+
+
 def _as_sum(target: _Term, fitted: dict[_Term, float]) -> _Formula | None:
-    """An exact sum or, failing that, a total of parts that leaves a small remainder."""
-    if exact := _shortest(lambda cut: _sum(target, {t: cut(c) for t, c in fitted.items()})):
-        return exact
+    """An exact mean or sum or, failing that, a total of parts that leaves a small remainder."""
+    mean = dict.fromkeys(fitted, 1 / len(fitted))
+    for coefficients in [mean] * (len(fitted) > 2) + [fitted]:
+        if exact := _shortest(partial(_sum_of_digits, target, coefficients)):
+            return exact
     parts = {t: np.sign(c) for t, c in fitted.items() if abs(abs(c) - 1) <= _NEARLY_WHOLE}
     if sum(sign > 0 for sign in parts.values()) < 2:
         return None
@@ -217,16 +255,20 @@ def _rule(formula: _Formula) -> Rule | None:
         return None
     columns = tuple(dict.fromkeys(c for term in (target, *formula.terms) for c in term.columns))
     band = literal(low), literal(high)
-    breach = f"have {target.words} different from {formula.words}"
-    if formula.error > 1.1 * formula.rounding or not low < 0 < high:
-        breach = f"have {target.words} - ({formula.words}) outside {band[0]} to {band[1]}"
+    words = formula.words if len(formula.terms) <= _MOST_SPELLED else "what its terms give"
+    breach = f"have {target.words} different from {words}"
+    if not formula.exact or not low < 0 < high:
+        breach = f"have {target.words} - ({words}) outside {band[0]} to {band[1]}"
+    given = sorted(columns[1:])
+    given = [*given[:3], f"{len(given) - 3} more"] if len(given) > 4 else given
     return Rule(
         "formula",
-        f"{target.words} follows from {' and '.join(sorted(columns[1:]))}",
+        f"{target.words} follows from {' and '.join(given)}",
         columns,
         f"{target.sql} - ({formula.sql}) BETWEEN {band[0]} AND {band[1]}",
         breach,
         by_chance / len(remainders),
+        max(term.also_reads for term in formula.terms),
     )
 
 
@@ -243,10 +285,13 @@ def _candidates(sample: Sample) -> list[_Formula]:
         found += _search(numbers, durations + rates, logarithms=True)
         products = [first.times(second) for first, second in combinations(plain, 2)]
         found += _search(numbers, durations + products)
+        if changes := list(_changes(sample)):
+            # Only exact ones: a total within a band of another's change is a coincidence.
+            found += filter(lambda one: one.exact, _search(numbers, durations + changes))
     return sorted(
         found,
         key=lambda one: (
-            one.error > 1.1 * one.rounding,
+            not one.exact,
             len({column for term in one.terms for column in term.columns}),
             one.words.count(" - ") + one.words.count(" / "),
             len(one.words) + len(one.target.words),

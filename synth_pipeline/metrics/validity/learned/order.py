@@ -20,13 +20,15 @@ _NEARLY_AS_FULL = 0.9  # a column between two others passes their order on only 
 @kernel
 def _count_above(values: np.ndarray, tried: np.ndarray, most: int) -> np.ndarray:
     """As [first, second, 2]: the rows in which the first column is above the second, and those in
-    which it is above the second's value in the row before. Counting stops beyond `most`."""
+    which it is above the second's value in an earlier row. Counting stops beyond `most`."""
     counts = np.zeros((len(values), len(values), 2), np.int32)
     for first, second in zip(*np.nonzero(tried)):  # noqa: B905
-        above = by_chance = 0
+        above, by_chance, other = 0, 0, np.nan
         for row in range(values.shape[1]):
-            above += values[first, row] > values[second, row]
-            by_chance += values[first, row] > values[second, row - 1]
+            if not np.isnan(values[second, row]):
+                above += values[first, row] > values[second, row]
+                by_chance += values[first, row] > other
+                other = values[second, row]
             if above > most:
                 break
         counts[first, second, 0], counts[first, second, 1] = above, by_chance

@@ -6,7 +6,7 @@ import numpy as np
 
 from synth_pipeline.metrics.validity.learned.rule import EXCEPTIONS
 
-_MOST_TERMS = 24  # a total of hours
+_MOST_TERMS = 32  # a total of 24 hours, and room for columns that only seem to be terms
 _CHANCE_GAIN = 20  # over the rows: what the luckiest of thousands of columns explains
 _SMALLEST_GAIN = 0.01
 _EXACT = 1e-11  # of the variance: below this it is the error of floating point
@@ -35,6 +35,9 @@ def likely_terms(values: np.ndarray, allowed: np.ndarray) -> Iterator[tuple[int,
 
     `values` is [column, row], and `allowed[target, column]` covers the first columns as targets.
     """
+    complete = ~np.isnan(values[: len(allowed)]).any(axis=0)
+    if complete.mean() > 0.5:  # they show the small terms that filling in nulls would drown
+        values = values[:, complete]
     correlations, missing = _correlations(values)
     least_gain = max(_SMALLEST_GAIN, _CHANCE_GAIN / values.shape[1])
     basis = np.empty((_MOST_TERMS, len(values)))

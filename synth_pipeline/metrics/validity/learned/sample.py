@@ -92,7 +92,12 @@ class Sample:
     kinds: dict[str, str]  # of the columns that rules may be about, in the order of their names
     fields: list[Field]  # the continuous and categorical ones
     calendar: list[Field]  # the hour, weekday, day, month, year and date of timestamps
+    identifiers: list[Field]  # the id and pii columns, none of whose values is common
     sessions: Sessions | None
+
+    @property
+    def row_number(self) -> str:
+        return self.table.column_names[0]
 
     @property
     def numbers(self) -> list[Field]:
@@ -151,6 +156,12 @@ def _calendar(microseconds: np.ndarray) -> dict[str, tuple[str, np.ndarray]]:
     }
 
 
+def _identifier(name: str, values: pa.ChunkedArray) -> Field:
+    codes, levels = encode_text(values, sort=False)
+    hidden = np.zeros(len(levels), bool)
+    return Field(name, quoted(name), name, "text", False, codes, np.arange(len(levels)), hidden)
+
+
 def _usable(tables: Comparison) -> dict[str, str]:
     """The kinds by name. SQL cannot tell apart names that differ only in case."""
     spellings = np.unique([name.casefold() for name in tables.columns], return_counts=True)
@@ -194,5 +205,10 @@ def draw_sample(tables: Comparison) -> Sample:
             words, shown = f"the {part} of {name}", common(own, len(distinct) + 1)
             sql = sql.format(quoted(name))
             calendar.append(Field(words, sql, name, "number", False, own[first], distinct, shown))
-    sessions = tables.settings.sessions
-    return Sample(table.take(order), owners[order], learning, kinds, fields, calendar, sessions)
+    table, sessions = table.take(order), tables.settings.sessions
+    identifiers = [
+        _identifier(name, table[name][:learning])
+        for name, kind in kinds.items()
+        if kind in ("id", "pii")
+    ]
+    return Sample(table, owners[order], learning, kinds, fields, calendar, identifiers, sessions)

@@ -2,10 +2,12 @@
 or last. Rows with tied times have no order, so the order of the file breaks none of them."""
 
 from collections.abc import Iterator
+from itertools import permutations
 from typing import Literal
 
 import numpy as np
 
+from synth_pipeline.metrics.validity.learned.groups import Groups, session_groups
 from synth_pipeline.metrics.validity.learned.rule import (
     EXCEPTIONS,
     FEWEST_CHANCE_BREACHES,
@@ -14,43 +16,14 @@ from synth_pipeline.metrics.validity.learned.rule import (
     literal,
     quoted,
 )
-from synth_pipeline.metrics.validity.learned.sample import Field, Sample, encode
+from synth_pipeline.metrics.validity.learned.sample import Field, Sample
 
+_MOST_HANDED_OVER, _COMPARED = 30, 2_000  # columns and rows in which a handover is sought
 _MOST_STATES = 12  # that get a rule of their own
 _FEWEST_PER_STATE = 3  # sessions that would start or end with a state by chance, for it to count
 
 
-class _Groups:
-    """The rows to learn from, in order within each session or each value of an id."""
-
-    def __init__(self, sample: Sample, keys: list[str], time: str) -> None:
-        self.keys, self.rows = keys, sample.learning
-        group, usable = np.zeros(self.rows, np.int64), np.ones(self.rows, bool)
-        for name in keys:
-            codes, levels = encode(sample.learned_from(name))
-            group = np.unique(group * (len(levels) + 1) + codes, return_inverse=True)[1]
-            usable &= codes < len(levels)
-        moments = encode(sample.learned_from(time))[0]
-        order = np.lexsort((moments, group))
-        self.order = order[usable[order]]
-        self.group, self.moments = group[self.order], moments[self.order]
-        self.follows = np.diff(self.group) == 0
-        self.reads = tuple({*keys, time} & sample.kinds.keys())
-        self.time = quoted(time)
-        self.partition = f"PARTITION BY {', '.join(map(quoted, keys))}" if keys else ""
-        self.keyless = "".join(f"{quoted(name)} IS NULL OR " for name in keys)
-
-    def steps(self, field: Field, in_time: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """The field's codes before and after each step between rows that are not null."""
-        present = field.codes[self.order] != field.null
-        codes = field.codes[self.order[present]]
-        within = np.diff(self.group[present]) == 0
-        if in_time:
-            within &= np.diff(self.moments[present]) != 0
-        return codes[:-1][within], codes[1:][within]
-
-
-def _never_changes(groups: _Groups, field: Field) -> Rule | None:
+def _never_changes(groups: Groups, field: Field) -> Rule | None:
     before, after = groups.steps(field)
     shares = field.counts / max(field.counts.sum(), 1)
     by_chance = len(before) * (1 - float(shares @ shares))
@@ -68,7 +41,7 @@ def _never_changes(groups: _Groups, field: Field) -> Rule | None:
     )
 
 
-def _one_way(groups: _Groups, field: Field) -> Iterator[Rule]:
+def _one_way(groups: Groups, field: Field) -> Iterator[Rule]:
     before, after = groups.steps(field, in_time=True)
     falls, rises = np.count_nonzero(after < before), np.count_nonzero(after > before)
     column, by_chance = quoted(field.name), (falls + rises) / 2
@@ -91,7 +64,7 @@ def _one_way(groups: _Groups, field: Field) -> Iterator[Rule]:
 
 
 def _never_at(
-    groups: _Groups, field: Field, place: Literal["first", "last"], codes: np.ndarray, chance: float
+    groups: Groups, field: Field, place: Literal["first", "last"], codes: np.ndarray, chance: float
 ) -> Rule:
     states = ", ".join(map(literal, field.values(codes)))
     extreme, verb = ("min", "start") if place == "first" else ("max", "end")
@@ -113,7 +86,7 @@ def _never_at(
     )
 
 
-def _never_at_ends(groups: _Groups, field: Field) -> Iterator[Rule]:
+def _never_at_ends(groups: Groups, field: Field) -> Iterator[Rule]:
     """One rule for all such states and, in case a few of them spoil it, one for each."""
     codes, lengths = field.codes[groups.order], np.bincount(groups.group)[groups.group]
     expected = np.bincount(codes, 1 / lengths, field.null + 1)[:-1]
@@ -131,15 +104,43 @@ def _never_at_ends(groups: _Groups, field: Field) -> Iterator[Rule]:
                 yield _never_at(groups, field, place, states, expected[states].sum() / at_end.sum())
 
 
-def _in_sessions(sample: Sample, row_number: str) -> Iterator[Rule]:
-    sessions = sample.sessions
+def _from_row_to_row(sample: Sample, groups: Groups) -> Iterator[Rule]:
+    """A row starts after the one before it ends, or takes over its value, as a trip does the place
+    where the last one ended."""
+    assert sample.sessions
+    start = [field for field in sample.times if field.name == sample.sessions.time]
+    places = [field for field in sample.fields if field.distinct > 2][:_MOST_HANDED_OVER]
+    pairs = [(now, end, ">=") for now in start for end in sample.times if end is not now]
+    pairs += [(now, then, "=") for now, then in permutations(places, 2) if now.type == then.type]
+    previous = {field: groups.previous(field) for field in (*places, *sample.times)}
+    for now, then, operator in pairs:
+        before = previous[then]
+        rows = np.flatnonzero((now.codes != now.null) & (before.codes != before.null))[:_COMPARED]
+        values, earlier = now.levels[now.codes[rows]], before.levels[before.codes[rows]]
+        breaks = np.less if operator == ">=" else np.not_equal
+        broken, by_chance = (breaks(values, own).sum() for own in (earlier, np.roll(earlier, 1)))
+        same_row = breaks(values, then.levels.take(then.codes[rows], mode="clip"))
+        # What holds within the row as well says nothing about the row before.
+        if is_rule(broken, min(by_chance, np.count_nonzero(same_row)), len(rows)):
+            relation, breach = (
+                ("is not before", "before") if operator == ">=" else ("equals", "different from")
+            )
+            yield Rule(
+                "session",
+                f"{now.name} {relation} {before.name}",
+                (now.name, then.name),
+                f"{now.sql} {operator} {before.sql}",
+                f"have {now.name} {breach} {before.name}",
+                by_chance / len(rows),
+                groups.reads,
+            )
+
+
+def _in_sessions(sample: Sample, groups: Groups) -> Iterator[Rule]:
+    sessions, keys = sample.sessions, groups.keys
     assert sessions
-    keys = [sessions.key] if sessions.key else sessions.metadata
-    if not sample.kinds.keys() >= {*keys, *filter(None, [sessions.time])}:
-        return
-    groups = _Groups(sample, keys, sessions.time or row_number)
-    if not groups.follows.any():
-        return
+    if groups.strictly_ordered:
+        yield from _from_row_to_row(sample, groups)
     # The ends of a session are known only if all of it lies on one side of the split.
     whole = bool(keys) and not np.diff(sample.owners[groups.order])[groups.follows].any()
     for field in sample.fields:
@@ -155,11 +156,12 @@ def _in_sessions(sample: Sample, row_number: str) -> Iterator[Rule]:
 
 def sequences(sample: Sample) -> Iterator[Rule]:
     """Ids are not shown, so what they determine is a rule among the rows that share one."""
-    row_number = sample.table.column_names[0]
-    if sample.sessions:
-        yield from _in_sessions(sample, row_number)
-    for name, kind in sample.kinds.items():
-        if kind == "id" and not (sample.sessions and name == sample.sessions.key):
-            groups = _Groups(sample, [name], row_number)
-            if groups.follows.any():
-                yield from filter(None, (_never_changes(groups, one) for one in sample.fields))
+    if sessions := session_groups(sample):
+        yield from _in_sessions(sample, sessions)
+    for name in (name for name, kind in sample.kinds.items() if kind == "id"):
+        is_session = sessions is not None and sessions.keys == [name]
+        groups = sessions if sessions and is_session else Groups(sample, [name], sample.row_number)
+        if groups.follows.any():
+            fields = [] if is_session else list(sample.fields)
+            fields += [field for field in sample.identifiers if field.name != name]
+            yield from filter(None, (_never_changes(groups, field) for field in fields))
