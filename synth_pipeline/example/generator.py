@@ -6,7 +6,9 @@ import pandas as pd
 _DELAYS = ["dep_delay", "arr_delay"]
 _SMALLEST_FLEET = 12
 _ALIKE = 15
+_CHOICES = 2  # flights at about that time, of which the one of the nearest length is followed
 _SAME_HOUR = 25  # flights before and after one, which left within about an hour of it
+_TURNAROUND, _MILES_A_MINUTE = 60, 9
 _DAY = pd.Timedelta(days=1)
 
 
@@ -27,9 +29,10 @@ def _fly(fleet: pd.DataFrame, last_day: int, random: np.random.Generator) -> pd.
     """As many new aircraft as the fleet has, each a random walk to the end of the period.
 
     After a flight at some time of day, an aircraft pauses, then takes a route and an hour, as one
-    of the fleet did after a flight at about that time.
+    of the fleet did after a flight of about that time and length.
     """
     days, minutes = fleet["day"].to_numpy(), fleet["minute"].to_numpy()
+    distances = fleet["distance"].to_numpy()
     first = fleet["tailnum"].ne(fleet["tailnum"].shift()).to_numpy()
     by_time = np.argsort(minutes, kind="stable")
     place = np.argsort(by_time)
@@ -39,16 +42,20 @@ def _fly(fleet: pd.DataFrame, last_day: int, random: np.random.Generator) -> pd.
         day = days[flight]
         while day <= last_day:
             steps.append((plane, day, flight))
-            before = by_time[
-                np.clip(place[flight] + random.integers(-_ALIKE, _ALIKE), 0, len(days) - 1)
-            ]
+            near = place[flight] + random.integers(-_ALIKE, _ALIKE, _CHOICES)
+            alike = by_time[np.clip(near, 0, len(days) - 1)]
+            before = alike[np.abs(distances[alike] - distances[flight]).argmin()]
             flight = (before + 1) % len(days)
             # An aircraft's last pause runs into the next one's first, as if the period repeated.
             day += days[flight] - days[before] + first[flight] * (last_day + 1)
     planes, flown, flights = np.array(steps).T
     made = fleet.iloc[flights].assign(plane=planes, day=flown)
     made["minute"] = (made["minute"] + 5 * random.normal(0, 4, len(made)).round()).clip(300, 1439)
-    return made.sort_values(["plane", "day", "minute"])
+    made = made.sort_values(["plane", "day", "minute"], ignore_index=True)
+    # An aircraft cannot leave again before it is back.
+    pause = made.groupby(["plane", "day"])["minute"].diff()
+    away = 2 * (_TURNAROUND + made["distance"].shift() / _MILES_A_MINUTE)
+    return made[~(pause < away)]
 
 
 def _delays(flights: pd.DataFrame, made: pd.DataFrame, random: np.random.Generator) -> np.ndarray:

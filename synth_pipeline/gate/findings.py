@@ -60,7 +60,8 @@ def findings(checks: list[Check], settings: Settings) -> list[Finding]:
     for check in sorted(flagged, key=precedence):
         topics = _topics(check, bool(check.blames) or bool(lacking & set(check.subject)))
         # A broken key or time explains whatever is measured on sessions.
-        on_sessions = not METRICS[check.metric].applies(flat) or check.metric == "overall"
+        metric = METRICS[check.metric]
+        on_sessions = not metric.applies(flat) or metric.name == "overall" or metric.picks_subject
         causes = settings.structure * (on_sessions and check.family != "privacy") + topics
         root = next((roots[topic] for topic in causes if topic in roots), None)
         if empty and found:

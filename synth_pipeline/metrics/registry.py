@@ -38,6 +38,7 @@ _LISTED = (
     "dependence.timestamps.weekday",
     "dependence.timestamps.duration",
     "dependence.calendar.calendar_relation",
+    "dependence.durations.duration_relation",
     "sessions.length.session_length",
     "sessions.interarrival.interarrival",
     "sessions.length.start_times",

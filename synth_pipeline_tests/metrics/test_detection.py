@@ -74,3 +74,9 @@ def test_sessions_give_away_what_rows_do_not():
     assert find(card, "session_adversarial_auc").value > 0.8
     assert find(card, "session_adversarial_auc").blames[0] == "load"
     assert find(card, "adversarial_auc").status == "pass"
+
+
+def test_a_finer_rounding_gives_nothing_away_but_a_smear_does():
+    source, fresh = (table.assign(wind=table["age"] // 3 * 1.150779) for table in (SOURCE, FRESH))
+    assert metrics.adversarial_auc(source, fresh.round({"wind": 2})) == pytest.approx(0.5, abs=0.08)
+    assert metrics.adversarial_auc(source, fresh.assign(wind=fresh["wind"] + 0.4)) > 0.85

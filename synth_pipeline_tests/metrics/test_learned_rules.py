@@ -424,3 +424,13 @@ def test_breaches_in_a_few_long_sessions_do_not_hide_those_in_many_short_ones():
     hits, owners = np.arange(20_000) < 1_040, np.r_[np.zeros(1_000, int), np.arange(19_000) + 1]
     sides = hits, owners, np.zeros(20_000, bool), owners
     assert compare_shares(*sides).noise > hits.mean() > 5 * excess_by_row_or_entity(*sides).noise
+
+
+def test_a_clock_time_written_as_a_number_has_no_minute_60():
+    source, fresh = (
+        (100 * t.placed.dt.hour + t.placed.dt.minute).to_frame("at") for t in (SOURCE, FRESH)
+    )
+    synthetic = (fresh + 7).clip(upper=2359)
+    assert (
+        metrics.learned_rule(source, synthetic)["at"] == (synthetic["at"] % 100 > 59).mean() > 0.1
+    )

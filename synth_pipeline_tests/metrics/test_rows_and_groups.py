@@ -80,6 +80,14 @@ def test_sessions_repeated_under_new_keys_and_times():
     assert "sessions" in check.message
 
 
+def test_rows_that_stick_in_a_session():
+    fresh = visits(300, 1)
+    stuck = (fresh.groupby("visit").cumcount() > 2) & (pd.factorize(fresh["visit"])[0] % 4 == 0)
+    values = fresh[["page", "load", "clicks"]].mask(stuck, axis=0).ffill()
+    check = repeats(visits(300), fresh.assign(**values), sessions=VISITS)
+    assert (check.status, check.value) == ("fail", pytest.approx(stuck.mean()))
+
+
 def households(seed, rows=4_000, wrong=0.0):
     """No husband is a woman, and no wife a man, but for the `wrong` share of all rows."""
     rng = np.random.default_rng([20, seed])
@@ -112,7 +120,7 @@ def test_unseen_combinations_agree_with_a_cross_table(seed, width):
     )
     counts = pd.crosstab(source["a"], source["b"])
     expected = np.outer(counts.sum(axis=1), counts.sum()) / len(source)
-    never = (counts <= 0.01 * expected) & (expected >= 10)
+    never = (counts <= 0.01 * expected) & (expected >= 5)
     share = (pd.crosstab(synthetic["a"], synthetic["b"]) * never).sum().sum() / len(synthetic)
     assert metrics.unseen_combinations(source, synthetic)["a", "b"] == pytest.approx(share)
 
@@ -209,6 +217,17 @@ def test_a_lost_corner_of_three_columns():
 )
 def test_small_lost_regions(kept):
     assert regions(FRESH[kept(FRESH)])[1].status == "fail"
+
+
+def test_a_region_of_a_duration_or_of_a_change():
+    hasty = FRESH["left"].mask(FRESH.index % 20 == 0, FRESH["joined"] + pd.Timedelta("1min"))
+    invented, _ = regions(FRESH.assign(left=hasty))
+    assert (invented.status, invented.subject) == ("fail", ["joined", "left"])
+    assert "seconds from joined to left" in invented.message
+    fresh = visits(600, 1)
+    jumps = (fresh.groupby("visit").cumcount() >= 3) * np.where(fresh["device"] == "phone", -6, 6)
+    invented, _ = regions(fresh.assign(load=fresh["load"] + jumps), visits(600), sessions=VISITS)
+    assert invented.status == "fail" and "load" in invented.subject
 
 
 def test_a_region_that_is_thinned_or_small_is_no_fault():

@@ -58,7 +58,7 @@ def test_fresh_shops_pass():
 )
 def test_each_fault_of_time_fails_its_own_check(fault, check, words):
     card = judged(shops(1, **fault))
-    assert blockers(card) == {check}
+    assert check in blockers(card) and all(check[-1] in failed for failed in blockers(card))
     assert words in find(card, *check).message
 
 
@@ -156,3 +156,31 @@ def test_one_price_series_whose_storms_are_lost():
         tables = prices(0, True), prices(1, stormy)
         card = evaluate(*tables, sessions={"time": "day"}, families=["sessions"])
         assert find(card, "volatility", "price").status == status
+
+
+def test_a_duration_that_no_longer_follows_the_distance():
+    def trips(seed, related=True):
+        rng = np.random.default_rng(seed)
+        start = START + pd.to_timedelta(rng.integers(10**7, size=2_000), "s")
+        miles = rng.gamma(2, 2, 2_000)
+        seconds = (miles if related else rng.permutation(miles)) * rng.uniform(100, 300, 2_000)
+        end = start + pd.to_timedelta(seconds.round(), "s")
+        return pd.DataFrame({"start": start, "end": end, "miles": miles})
+
+    assert blockers(evaluate(trips(0), trips(1), families=["dependence"])) == set()
+    card = evaluate(trips(0), trips(1, related=False), families=["dependence"])
+    assert blockers(card) == {("duration_relation", "start", "end", "miles")}
+
+
+def test_categories_outside_their_period():
+    def with_brand(table, shift):
+        return table.assign(brand=((table["day"] - START).dt.days // 28 + shift).map("b{}".format))
+
+    source, fresh = with_brand(shops(0), 0), shops(1)
+    synthetic = with_brand(fresh, 0)
+    synthetic["brand"] = synthetic["brand"].replace({"b1": "b2", "b2": "b1"})
+    card = evaluate(source, synthetic, sessions=DAYS, families=["dependence"])
+    assert blockers(card) == {
+        ("unseen_combinations", "brand", "day"),
+        ("calendar_relation", "day", "brand"),
+    }

@@ -7,7 +7,9 @@ import numpy as np
 from synth_pipeline.algorithms.counting import count, count_holders, kernel
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Measurement, Output, Sampling, metric, skipped
-from synth_pipeline.metrics.dependence.joint import binned, feature_pairs, pair_sampling
+from synth_pipeline.metrics.dependence.bins import Bins, bin_column
+from synth_pipeline.metrics.dependence.joint import feature_pairs, pair_sampling
+from synth_pipeline.metrics.detection.rows import shared_time
 from synth_pipeline.metrics.distributions.crowd import nameable
 from synth_pipeline.metrics.shares import sampled
 from synth_pipeline.metrics.validity.learned.learn import accepted_breaches
@@ -18,7 +20,9 @@ from synth_pipeline.parallel import thread_map
 
 # Good generators put up to 2.7% of rows into such combinations, and poor ones mostly over 19%.
 _TOLERANCE = 0.05
-_OFTEN = 10  # rows expected of unrelated columns: luck leaves one such cell in 20,000 empty
+# Rows expected of unrelated columns, as for a chi-squared test. Luck leaves one such cell in 150
+# empty, and the reference allows for that.
+_OFTEN = 5
 _NEVER = 0.01  # of those may be there, as the census has one female husband where it expects 6,500
 _NOTABLE = _TOLERANCE / 2  # of the rows would fall in a pair's empty cells, for it to get a check
 _MOST_ROWS = 100_000  # of each table, which measure 5% to within 0.1 points
@@ -30,29 +34,28 @@ _OTHER = 255  # the cell of all categories beyond the commonest
 class _Cells:
     """A feature's values as cells: each category or number among few, and else about ten bins."""
 
-    place: int
     column: Column
     of_code: np.ndarray
-    exact: bool
+    bins: Bins | None = None
 
     def label(self, tables: Comparison, cell: int) -> str:
         column = self.column
-        if not self.exact:
-            return f"{column.name} {binned(tables).bins[self.place].labels(tables)[cell]}"
+        if self.bins:
+            return f"{column.name} {self.bins.labels(tables)[cell]}"
         code = int(np.flatnonzero(self.of_code == cell)[0])
         shown = nameable(tables, column.codes, column.cells)[code]
         return f"{column.name} '{column.label(code)}'" if shown else f"a rare {column.name}"
 
 
-def _cells(tables: Comparison, place: int) -> _Cells:
-    column = tables.features[place]
+def _cells(tables: Comparison, column: Column) -> _Cells:
     if not has_few_values(tables, column):
-        return _Cells(place, column, binned(tables).bins[place].of_code, exact=False)
+        bins = bin_column(tables, column)
+        return _Cells(column, bins.of_code, bins)
     counts = tables.counts(column, "source")
     commonest = np.argsort(-counts, kind="stable")[: min(_OTHER, np.count_nonzero(counts))]
     of_code = np.full(column.cells, _OTHER, np.uint8)
     of_code[commonest] = np.arange(len(commonest))
-    return _Cells(place, column, of_code, exact=True)
+    return _Cells(column, of_code)
 
 
 @kernel
@@ -103,12 +106,15 @@ def unseen_combinations(tables: Comparison) -> Output:
     source, synthetic = (sampled(tables, role, _MOST_ROWS, "pairs") for role in tables.roles[:2])
     source = source[np.argsort(tables.entities.of_row[source], kind="stable")]
     real_owners, owners = tables.entities.of_row[source], tables.entities.of_row[synthetic]
-    features = [_cells(tables, place) for place in range(len(tables.features))]
-    pairs = np.ascontiguousarray(feature_pairs(tables))
+    features, pairs = [_cells(tables, one) for one in tables.features], feature_pairs(tables)
+    if time := shared_time(tables):
+        places = np.arange(len(features))
+        pairs = np.r_[pairs, np.column_stack([places, np.full_like(places, len(features))])]
+        features.append(_cells(tables, time))
     if len(pairs):
         real = np.array([one.of_code[one.column.codes[source]] for one in features])
         counts = np.array([np.bincount(own, minlength=_OTHER + 1) for own in real])
-        shares = _empty_shares(real, counts, pairs).round(9)
+        shares = _empty_shares(real, counts, np.ascontiguousarray(pairs)).round(9)
         chosen = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares >= _NOTABLE)]
         yield Sampling("pairs with unseen combinations", min(len(chosen), _MOST_PAIRS), len(chosen))
         pairs = pairs[np.sort(chosen[:_MOST_PAIRS])]

@@ -9,16 +9,13 @@ import numpy as np
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.comparison.column import SECOND
 from synth_pipeline.metrics.base import Output, metric
+from synth_pipeline.metrics.derived import timestamps
 from synth_pipeline.metrics.distributions.categories import compare_categories
 from synth_pipeline.metrics.distributions.numbers import compare_numbers
 from synth_pipeline.metrics.each import each
 from synth_pipeline.noise import permutations
 
 HOUR = 3600 * SECOND
-
-
-def timestamps(tables: Comparison) -> list[Column]:
-    return [c for c in tables.columns.values() if c.continuous and c.facts.type == "time"]
 
 
 @dataclass(frozen=True)

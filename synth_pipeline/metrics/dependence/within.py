@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from synth_pipeline.algorithms.counting import count, count_holders, kernel, sort_into_groups
-from synth_pipeline.comparison import Comparison, shared
+from synth_pipeline.comparison import Column, Comparison, shared
 from synth_pipeline.metrics.base import Measurement
-from synth_pipeline.metrics.dependence.bins import WIDTH
+from synth_pipeline.metrics.dependence.bins import WIDTH, bin_column
 from synth_pipeline.metrics.dependence.joint import binned
 from synth_pipeline.metrics.wording import percent
 from synth_pipeline.noise import Estimate, permutations
@@ -154,6 +154,14 @@ def _distances(
 def _candidate_by_entity(tables: Comparison) -> np.ndarray:
     positions = tables.positions("synthetic")
     return positions[np.argsort(tables.entities.of_row[positions], kind="stable")]
+
+
+def by_size(tables: Comparison, column: Column) -> Grouping:
+    """About ten equal groups of a number or a time that is no feature. Nulls are in none."""
+    bins = bin_column(tables, column)
+    labels = bins.labels(tables)
+    words = [f"with {column.name} {labels.get(at, '(rare)')}" for at in range(WIDTH - 1)]
+    return Grouping(bins.of_code.astype(np.int32)[column.codes], words)
 
 
 def large_groups(tables: Comparison, codes: np.ndarray, cells: int) -> np.ndarray:

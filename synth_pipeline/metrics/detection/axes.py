@@ -1,7 +1,7 @@
 """Columns as the axes of regions, and a region's conditions in words."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,9 +9,12 @@ from synth_pipeline.algorithms.counting import count
 from synth_pipeline.algorithms.regions import Condition
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.dependence.timestamps import HOURS, WEEKDAYS, Cycle
+from synth_pipeline.metrics.derived import Derived, change, durations
+from synth_pipeline.metrics.detection.rows import shared_time, unaccepted, unaccepted_time
 from synth_pipeline.metrics.distributions.crowd import nameable
 from synth_pipeline.metrics.wording import listed, rough_value
 
+_MOST_CHANGES = 30  # numbers whose change from row to row is an axis too
 _MOST_VALUES = 2_000  # of a number; beyond them, its neighbouring values share a step
 
 
@@ -24,12 +27,19 @@ class Scale:
     size: int
     ordered: bool
     cycle: Cycle | None = None
+    sources: tuple[str, ...] = ()  # the columns that it is computed from, if it is none itself
+
+    @property
+    def subject(self) -> tuple[str, ...]:
+        return self.sources or (self.column.name,)
 
     def words(self, tables: Comparison, condition: Condition) -> str:
         """The condition, to follow "have", without a value that few real entities hold."""
         name = self.column.name
         if (condition.members or (condition.low,)) == (self.size,):
-            return f"no {name}"
+            return f"no {name.removeprefix('a ')}" + " (null, or no row before)" * bool(
+                self.sources
+            )
         if self.cycle:
             labels = [*self.cycle.labels, "(null)"]
             chosen = listed([labels[at] for at in condition.members], most=4)
@@ -71,8 +81,8 @@ class Scale:
             return words
         if first > 0 and last < len(values):
             return "in a range that reaches the few most extreme real values"
-        side = "lowest" if first == 0 and last < len(values) else "highest"
-        return f"that reaches or passes the few {side} real values"
+        side = "lower" if first == 0 and last < len(values) else "higher"
+        return f"{side} than in nearly all real rows"
 
     def _shown(self, tables: Comparison, value: float) -> str:
         """The value, if enough real entities lie at or beyond it on either side."""
@@ -110,13 +120,32 @@ def _categories(column: Column, counts: np.ndarray) -> Scale:
     return Scale(column, of_code, len(kept) + 1, ordered=False)
 
 
-def scales(column: Column, real: np.ndarray) -> Iterator[Scale]:
-    """The ways in which a column may bound a region, fixed from the positions `real`.
-
-    Those must not be the rows that a region is measured on, or none of them could lie outside.
-    """
+def _of_column(column: Column, real: np.ndarray) -> Iterator[Scale]:
     counts = count(column.codes[real], column.cells)[:-1]
     yield (_steps if column.continuous else _categories)(column, counts)
     if column.continuous and column.facts.type == "time":
         for cycle in (HOURS, WEEKDAYS):
             yield Scale(column, cycle.phases(column), len(cycle.labels), False, cycle)
+
+
+def _derived(tables: Comparison) -> Iterator[Derived]:
+    accepted = tables.settings.accept.keys()
+    if "duration" not in accepted:
+        yield from (one for one in durations(tables) if not accepted & set(one.sources))
+    if tables.settings.sessions:
+        numbers = [column for column in unaccepted(tables) if column.continuous]
+        numbers = [] if "step_changes" in accepted else numbers[:_MOST_CHANGES]
+        yield from (
+            change(tables, one) for one in filter(None, (*numbers, unaccepted_time(tables)))
+        )
+
+
+def scales(tables: Comparison, real: np.ndarray) -> Iterator[Scale]:
+    """All that may bound a region, fixed from the positions `real`.
+
+    Those must not be the rows that a region is measured on, or none of them could lie outside.
+    """
+    for column in filter(None, (*unaccepted(tables), shared_time(tables))):
+        yield from _of_column(column, real)
+    for one in _derived(tables):
+        yield from (replace(scale, sources=one.sources) for scale in _of_column(one.column, real))

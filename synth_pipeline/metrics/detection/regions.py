@@ -9,7 +9,6 @@ from synth_pipeline.algorithms.regions import Axis, Region, Search, inside
 from synth_pipeline.comparison import Comparison, shared
 from synth_pipeline.metrics.base import Measurement, Output, Sampling, metric, skipped
 from synth_pipeline.metrics.detection.axes import Scale, scales
-from synth_pipeline.metrics.detection.rows import unaccepted, unaccepted_time
 from synth_pipeline.metrics.distributions.crowd import CROWD
 from synth_pipeline.metrics.shares import sampled
 from synth_pipeline.metrics.validity.learned.learn import accepted_breaches
@@ -66,11 +65,8 @@ def _split(tables: Comparison, role: Role) -> tuple[np.ndarray, np.ndarray]:
 
 @shared
 def _scales(tables: Comparison) -> list[Scale]:
-    # A series may run for longer than the source's, or in another period.
-    time = None if tables.in_blocks else unaccepted_time(tables)
     positions, searched = _split(tables, "source")
-    columns = filter(None, (*unaccepted(tables), time))
-    return [scale for column in columns for scale in scales(column, positions[searched])]
+    return list(scales(tables, positions[searched]))
 
 
 def _halves(tables: Comparison, role: Role, waive: bool) -> list[_Half]:
@@ -81,7 +77,8 @@ def _halves(tables: Comparison, role: Role, waive: bool) -> list[_Half]:
     rows = np.empty((len(own), len(positions)), np.int16)
     for scale, row in zip(own, rows, strict=True):
         row[:] = scale.of_code[scale.column.codes[positions]]
-        row[accepted.get(scale.column.name, [])] = scale.size + 1
+        for name in scale.subject:
+            row[accepted.get(name, [])] = scale.size + 1
     owners = tables.entities.of_row[positions]
     return [_Half(rows.compress(half, axis=1), owners[half]) for half in (searched, ~searched)]
 
@@ -116,7 +113,9 @@ def _worst_region(tables: Comparison, full: Role, empty: Role) -> Output:
         yield Measurement(
             worst.share - worst.elsewhere,
             noise=worst.noise,
-            subject=tuple(dict.fromkeys(own[one.column].column.name for one in worst.region)),
+            subject=tuple(
+                dict.fromkeys(name for one in worst.region for name in own[one.column].subject)
+            ),
             summary=f"{percent(worst.share)} of {_NAMES[full]} rows have {words}, "
             f"against {percent(worst.elsewhere)} of {_NAMES[empty]} ones.",
             tolerance=worst.tolerance,

@@ -8,6 +8,7 @@ from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Measurement, Output, Sampling, metric, skipped, worst_first
 from synth_pipeline.metrics.dependence.subgroups import large_categories, partners
 from synth_pipeline.metrics.dependence.within import Grouping, compare_within
+from synth_pipeline.metrics.derived import previous
 from synth_pipeline.metrics.each import each
 from synth_pipeline.metrics.sessions.series import Series, series
 from synth_pipeline.noise import Estimate
@@ -89,8 +90,7 @@ def _after_category(tables: Comparison, place: int) -> Iterator[Measurement]:
     """Every other column, by the category of the row before."""
     if not (current := large_categories(tables, place, "after one where")):
         return
-    codes, later = np.full(tables.total_rows, len(current.labels), np.int32), tables.steps[1:] > 0
-    codes[tables.order[1:][later]] = current.codes[tables.order[:-1][later]]
+    codes = previous(tables, current.codes, len(current.labels))
     for within in compare_within(tables, Grouping(codes, current.labels), partners(tables, place)):
         subject = tuple(tables.features[at].name for at in sorted((place, within.place)))
         relation, *groups = within.looks(tables, subject)

@@ -6,9 +6,12 @@ from synth_pipeline.algorithms.hashing import hash_runs
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Measurement, Output, metric, skipped
 from synth_pipeline.metrics.detection.rows import unaccepted
+from synth_pipeline.metrics.shares import excess_share
 from synth_pipeline.metrics.wording import percent
 from synth_pipeline.noise import compare_shares
 from synth_pipeline.noise.estimate import TAIL, z_score
+
+_TOLERANCE = 0.05  # good generators of the census add up to 0.01, and noisy copiers 0.13
 
 
 def _repeats(hashes: np.ndarray) -> np.ndarray:
@@ -77,10 +80,25 @@ def _of_sessions(tables: Comparison, columns: list[Column]) -> list[Measurement]
     return _looks(tables, hashes, tables.first_rows, "sessions")
 
 
+def _in_a_row(tables: Comparison, columns: list[Column]) -> Measurement:
+    """Rows that equal the one before in all but their time, as a stuck sensor or a retry gives."""
+    hashes = tables.hashes(columns)[tables.order]
+    same = (hashes == np.roll(hashes, 1)) & (tables.steps > 0)
+    found = excess_share(tables, same, positions=tables.order)
+    # Where real rows often stay as they are, how often is a matter of degree.
+    found.tolerance = max(_TOLERANCE, (found.reference or 0) / 2)
+    found.summary = (
+        f"{percent(found.value or 0)} of synthetic rows repeat the row before them in their "
+        f"session, against {percent(found.reference or 0)} of real ones."
+    )
+    found.cause = "values are carried forward, or events are logged twice"
+    return found
+
+
 @metric(
     "validity",
     label="share of repeated rows or sessions",
-    tolerance=0.05,  # good generators of the census add up to 0.01, and noisy copiers 0.13
+    tolerance=_TOLERANCE,
     cause="a batch was written twice, a seed was reused, or the generator has collapsed",
 )
 def repeated_rows(tables: Comparison) -> Output:
@@ -96,7 +114,7 @@ def repeated_rows(tables: Comparison) -> Output:
     if tables.layout.entity:
         looks += _of_rows(tables, [*columns, tables.columns[tables.layout.entity]])
     if tables.settings.sessions and features:
-        looks += _of_sessions(tables, features)
+        looks += [*_of_sessions(tables, features), _in_a_row(tables, features)]
     flat = tuple(column.name for column in columns if tables.flattened(column))
     for look in looks:
         look.blames = flat

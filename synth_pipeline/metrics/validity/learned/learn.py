@@ -18,12 +18,13 @@ from synth_pipeline.metrics.validity.learned.ranges import ranges
 from synth_pipeline.metrics.validity.learned.rule import Rule
 from synth_pipeline.metrics.validity.learned.sample import draw_sample
 from synth_pipeline.metrics.validity.learned.sequences import sequences
-from synth_pipeline.metrics.validity.learned.values import bounds, never_null, rounding
+from synth_pipeline.metrics.validity.learned.values import bounds, last_digits, never_null, rounding
 from synth_pipeline.settings import Compute
 
 _PROPOSERS = (
     never_null,
     bounds,
+    last_digits,
     formulas,
     order,
     ranges,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from synth_pipeline.metrics.validity.learned.rule import (
+    FEWEST_CHANCE_BREACHES,
     SINGLE_PRECISION,
     VALUE_EXCEPTIONS,
     Rule,
@@ -13,6 +14,7 @@ from synth_pipeline.metrics.validity.learned.rule import (
 )
 from synth_pipeline.metrics.validity.learned.sample import Field, Sample
 
+_LAST_DIGITS = (12, 31, 59)  # months, days, and minutes or weeks
 _PILE = 5  # a bound holds this many times the rows that lie beyond it, as no thinning tail does
 
 
@@ -51,6 +53,24 @@ def bounds(sample: Sample) -> Iterator[Rule]:
             elif wrong <= VALUE_EXCEPTIONS * field.counts.sum():
                 name, predicate = f"{field.name} is never {wrong_sign}", f"{field.sql} {operator} 0"
                 yield Rule("value", name, (field.name,), predicate, wrong_sign)
+
+
+def last_digits(sample: Sample) -> Iterator[Rule]:
+    """A time or a date written as a number, such as 2359 or 20241231, has a ceiling in its last
+    two digits. Multiples of 10 and more have one by their rounding, which only warns."""
+    for field in sample.numbers:
+        if field.distinct >= FEWEST_CHANCE_BREACHES and field.step in (1, 5):
+            values, counts = field.levels[field.counts > 0], field.counts[field.counts > 0]
+            values = np.where(np.isfinite(values), values, 0)
+            for ceiling in _LAST_DIGITS if len(np.unique(values // 100)) > 2 else ():
+                rare = counts[values % 100 > ceiling].sum() <= VALUE_EXCEPTIONS * counts.sum()
+                if rare and len(values) * (1 - ceiling / 100) >= FEWEST_CHANCE_BREACHES:
+                    name = f"the last two digits of {field.name} have a ceiling"
+                    breach = f"a number whose last two digits are above {ceiling}"
+                    yield Rule(
+                        "value", name, (field.name,), f"{field.sql} % 100 <= {ceiling}", breach
+                    )
+                    break
 
 
 def rounding(sample: Sample) -> Iterator[Rule]:
