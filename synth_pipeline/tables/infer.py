@@ -42,12 +42,12 @@ def infer_schema(source: pa.Table, settings: Settings) -> Schema:
     return Schema(tuple(thread_map(personal, columns, threads)), entity.name if entity else None)
 
 
-def propose_schema(source: pa.Table, settings: Settings) -> Schema:
-    """As `infer_schema`, for a person to review: lists and records are `ignore`, not refused."""
+def with_nested_ignored(source: pa.Table, settings: Settings) -> Settings:
+    """Settings to propose to a person, in which lists and records are `ignore`, not refused."""
     nested: dict[str, Kind] = {
         f.name: "ignore" for f in source.schema if pa.types.is_nested(f.type)
     }
-    return infer_schema(source, settings.model_copy(update={"columns": nested | settings.columns}))
+    return settings.model_copy(update={"columns": nested | settings.columns})
 
 
 def _named_columns(settings: Settings) -> Iterator[tuple[str, list[str | None]]]:

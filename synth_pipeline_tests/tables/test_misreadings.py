@@ -10,7 +10,7 @@ import pytest
 from synth_pipeline import InputError, evaluate
 from synth_pipeline.settings import Settings
 from synth_pipeline.tables.digest import content_hash
-from synth_pipeline.tables.infer import propose_schema
+from synth_pipeline.tables.infer import infer_schema, with_nested_ignored
 from synth_pipeline_tests.samples import find, people
 from synth_pipeline_tests.tables.loading import cast, load, read
 
@@ -86,7 +86,8 @@ def test_views_inside_lists_and_records_may_be_null(type, value):
 
 def test_a_list_column_is_proposed_as_ignored():
     table = pa.table({"tags": [["a"], None], "n": [1.5, 2.5]})
-    schema = propose_schema(table, Settings.parse({"source": table, "synthetic": table}))
+    settings = Settings.parse({"source": table, "synthetic": table})
+    schema = infer_schema(table, with_nested_ignored(table, settings))
     assert [column.kind for column in schema.columns] == ["ignore", "continuous"]
 
 
