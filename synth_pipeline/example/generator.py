@@ -52,10 +52,11 @@ def _fly(fleet: pd.DataFrame, last_day: int, random: np.random.Generator) -> pd.
     made = fleet.iloc[flights].assign(plane=planes, day=flown)
     made["minute"] = (made["minute"] + 5 * random.normal(0, 4, len(made)).round()).clip(300, 1439)
     made = made.sort_values(["plane", "day", "minute"], ignore_index=True)
-    # An aircraft cannot leave again before it is back.
+    # An aircraft cannot leave again before it is back, nor from another airport that day.
     pause = made.groupby(["plane", "day"])["minute"].diff()
     away = 2 * (_TURNAROUND + made["distance"].shift() / _MILES_A_MINUTE)
-    return made[~(pause < away)]
+    elsewhere = pause.notna() & (made["origin"] != made["origin"].shift())
+    return made[~(pause < away) & ~elsewhere]
 
 
 def _delays(flights: pd.DataFrame, made: pd.DataFrame, random: np.random.Generator) -> np.ndarray:

@@ -434,3 +434,15 @@ def test_a_clock_time_written_as_a_number_has_no_minute_60():
     assert (
         metrics.learned_rule(source, synthetic)["at"] == (synthetic["at"] % 100 > 59).mean() > 0.1
     )
+
+
+def test_only_gross_errors_break_a_formula_that_is_not_exact():
+    def trips(seed, blur):
+        rng = np.random.default_rng(seed)
+        miles = rng.lognormal(6, 0.8, ROWS)
+        return pd.DataFrame({"miles": miles, "minutes": miles**0.8 * rng.lognormal(0, blur, ROWS)})
+
+    source, fresh, subject = trips(0, 0.06), trips(1, 0.06), ("learned_rule", "miles", "minutes")
+    assert find(validity(trips(1, 0.12), source), *subject).status == "pass"
+    check = find(validity(changed("minutes", fresh["minutes"] / 3, fresh), source), *subject)
+    assert (check.status, check.value) == ("fail", SOME.mean())

@@ -230,6 +230,17 @@ def test_a_region_of_a_duration_or_of_a_change():
     assert invented.status == "fail" and "load" in invented.subject
 
 
+def test_a_region_in_which_a_category_should_stay():
+    def with_tab(table, on_cart):
+        opens = (table["page"] == "home") | (on_cart & (table["page"] == "cart"))
+        return table.assign(tab=(opens.cumsum() % 3).map("tab {}".format))
+
+    source = with_tab(visits(600), False)
+    invented, _ = regions(with_tab(visits(600, 1), True), source, sessions=VISITS)
+    assert (invented.status, set(invented.subject)) == ("fail", {"page", "tab"})
+    assert "another tab than the row before" in invented.message
+
+
 def test_a_region_that_is_thinned_or_small_is_no_fault():
     thinned = FRESH[(FRESH["age"] < 70) | (FRESH.index % 2 == 0)]
     for synthetic in (thinned, FRESH[FRESH["age"] != 50]):

@@ -9,12 +9,12 @@ from synth_pipeline.algorithms.counting import count
 from synth_pipeline.algorithms.regions import Condition
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.dependence.timestamps import HOURS, WEEKDAYS, Cycle
-from synth_pipeline.metrics.derived import Derived, change, durations
+from synth_pipeline.metrics.derived import Derived, change, durations, previous
 from synth_pipeline.metrics.detection.rows import shared_time, unaccepted, unaccepted_time
 from synth_pipeline.metrics.distributions.crowd import nameable
 from synth_pipeline.metrics.wording import listed, rough_value
 
-_MOST_CHANGES = 30  # numbers whose change from row to row is an axis too
+_MOST_CHANGES = 30  # numbers, and categories, whose change from row to row is an axis too
 _MOST_VALUES = 2_000  # of a number; beyond them, its neighbouring values share a step
 
 
@@ -28,6 +28,7 @@ class Scale:
     ordered: bool
     cycle: Cycle | None = None
     sources: tuple[str, ...] = ()  # the columns that it is computed from, if it is none itself
+    phrases: tuple[str, ...] = ()  # for each value, where those are no column's
 
     @property
     def subject(self) -> tuple[str, ...]:
@@ -36,6 +37,8 @@ class Scale:
     def words(self, tables: Comparison, condition: Condition) -> str:
         """The condition, to follow "have", without a value that few real entities hold."""
         name = self.column.name
+        if self.phrases:
+            return " or ".join(self.phrases[at] for at in condition.members)
         if (condition.members or (condition.low,)) == (self.size,):
             return f"no {name.removeprefix('a ')}" + " (null, or no row before)" * bool(
                 self.sources
@@ -140,6 +143,15 @@ def _derived(tables: Comparison) -> Iterator[Derived]:
         )
 
 
+def _stays(tables: Comparison, column: Column) -> Scale:
+    """Whether a category is that of the row before."""
+    name, before = column.name, previous(tables, column.codes, -1)
+    changes = Column.of(name, np.where(before < 0, np.nan, before != column.codes))
+    phrases = f"the same {name} as the row before", f"another {name} than the row before"
+    of_code = np.append(changes.levels, 2).astype(np.int32)
+    return Scale(changes, of_code, 2, False, sources=(name,), phrases=(*phrases, "no row before"))
+
+
 def scales(tables: Comparison, real: np.ndarray) -> Iterator[Scale]:
     """All that may bound a region, fixed from the positions `real`.
 
@@ -149,3 +161,6 @@ def scales(tables: Comparison, real: np.ndarray) -> Iterator[Scale]:
         yield from _of_column(column, real)
     for one in _derived(tables):
         yield from (replace(scale, sources=one.sources) for scale in _of_column(one.column, real))
+    if tables.settings.sessions and "repeated_states" not in tables.settings.accept:
+        categories = [column for column in unaccepted(tables) if not column.continuous]
+        yield from (_stays(tables, column) for column in categories[:_MOST_CHANGES])

@@ -8,9 +8,15 @@ from itertools import combinations
 import numpy as np
 
 from synth_pipeline.metrics.validity.learned.groups import session_groups
-from synth_pipeline.metrics.validity.learned.regression import FEWEST_ROWS, fit, likely_terms
+from synth_pipeline.metrics.validity.learned.regression import (
+    FEWEST_ROWS,
+    FITTED_ROWS,
+    fit,
+    likely_terms,
+    spread,
+    usual_range,
+)
 from synth_pipeline.metrics.validity.learned.rule import (
-    EXCEPTIONS,
     SINGLE_PRECISION,
     Rule,
     is_rule,
@@ -20,7 +26,6 @@ from synth_pipeline.metrics.validity.learned.rule import (
 )
 from synth_pipeline.metrics.validity.learned.sample import Field, Sample
 
-_ROWS = 2_000
 _MOST_TIMES = 12  # timestamps whose differences are terms
 _MOST_MULTIPLIED = 24  # terms whose products are tried in sums
 _NARROW = 0.2  # of a total's range. Taxi fares, less their unlisted surcharges, need 0.13.
@@ -48,20 +53,14 @@ class _Term:
         return _Term(words, sql, self.columns + other.columns, self.values * other.values, 0.0)
 
 
-def _spread(values: np.ndarray) -> float:
-    """The width of the range that holds nearly all values."""
-    values = values[np.isfinite(values)]
-    return float(np.ptp(np.quantile(values, [EXCEPTIONS, 1 - EXCEPTIONS]))) if len(values) else 0.0
-
-
 def _number(field: Field) -> _Term:
-    values = field.numbers(_ROWS)
-    step = min(field.step, 1) or _UNROUNDED * _spread(values)
+    values = field.numbers(FITTED_ROWS)
+    step = min(field.step, 1) or _UNROUNDED * spread(values)
     return _Term(field.name, field.sql, (field.name,), values, step)
 
 
 def _duration(start: Field, end: Field) -> _Term:
-    seconds = (end.numbers(_ROWS) - start.numbers(_ROWS)) / 1e6
+    seconds = (end.numbers(FITTED_ROWS) - start.numbers(FITTED_ROWS)) / 1e6
     if np.nansum(seconds) < 0:
         start, end, seconds = end, start, -seconds
     words = f"the seconds from {start.name} to {end.name}"
@@ -76,7 +75,7 @@ def _changes(sample: Sample) -> Iterator[_Term]:
         assert groups
         before = groups.previous(field)
         words, sql = f"the change of {field.name}", f"({field.sql} - {before.sql})"
-        values = field.numbers(_ROWS) - before.numbers(_ROWS)
+        values = field.numbers(FITTED_ROWS) - before.numbers(FITTED_ROWS)
         if field.type == "time":
             yield _Term(
                 f"{words} in seconds",
@@ -113,12 +112,12 @@ class _Formula:
 
     @cached_property
     def error(self) -> float:
-        return _spread(self.target.values - self.values)
+        return spread(self.target.values - self.values)
 
     @property
     def exact(self) -> bool:
         """Whether rounding explains the error, and is fine enough to show one."""
-        limit = min(1.1 * self.rounding, _ROUNDING_SHOWS * _spread(self.target.values))
+        limit = min(1.1 * self.rounding, _ROUNDING_SHOWS * spread(self.target.values))
         return self.error <= max(limit, self.target.step / 100)
 
 
@@ -160,7 +159,7 @@ def _product(target: _Term, powers: dict[_Term, int], scale: float) -> _Formula:
         words.removeprefix("1 × "),
         sql.removeprefix("1 * "),
         np.where(np.isfinite(values), values, np.nan),
-        target.step + _spread(np.r_[slips, -slips]) / 2,
+        target.step + spread(np.r_[slips, -slips]) / 2,
     )
 
 
@@ -193,7 +192,7 @@ def _as_sum(target: _Term, fitted: dict[_Term, float]) -> _Formula | None:
     if sum(sign > 0 for sign in parts.values()) < 2:
         return None
     total = _sum(target, parts)
-    return total if total.error <= _NARROW * _spread(target.values) else None
+    return total if total.error <= _NARROW * spread(target.values) else None
 
 
 def _as_product(target: _Term, fitted: dict[_Term, float]) -> _Formula | None:
@@ -238,15 +237,13 @@ def _rule(formula: _Formula) -> Rule | None:
     known = remainders[~np.isnan(remainders)]
     if len(known) < FEWEST_ROWS:
         return None
-    low, high = np.quantile(known, [EXCEPTIONS, 1 - EXCEPTIONS])
-    reach = high - low + target.step / 2
-    known = known[(known >= low - reach) & (known <= high + reach)]
+    low, high = usual_range(known, target.step / 2)
     # Cents may be rounded before or after they are added. Whole numbers leave no such doubt.
-    margin = max(target.step * (0.4 if target.step == 1 else 1.1), _MARGIN * np.ptp(known))
+    margin = max(target.step * (0.4 if target.step == 1 else 1.1), _MARGIN * (high - low))
     margin += SINGLE_PRECISION * sum(
         np.nanquantile(np.abs(own), 0.999) for own in (target.values, formula.values)
     )
-    low, high = round_outward(known.min() - margin, known.max() + margin)
+    low, high = round_outward(low - margin, high + margin)
     broken, by_chance = (
         np.count_nonzero((own < low) | (own > high))
         for own in (remainders, np.roll(target.values, 1) - formula.values)

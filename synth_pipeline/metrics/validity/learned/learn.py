@@ -9,6 +9,7 @@ import pyarrow as pa
 from synth_pipeline.comparison import Comparison, shared
 from synth_pipeline.database import connect
 from synth_pipeline.metrics.validity.breaches import breaches, predicate_table
+from synth_pipeline.metrics.validity.learned.bands import bands
 from synth_pipeline.metrics.validity.learned.formats import formats
 from synth_pipeline.metrics.validity.learned.formulas import formulas
 from synth_pipeline.metrics.validity.learned.lookups import lookups
@@ -29,6 +30,7 @@ _PROPOSERS = (
     order,
     ranges,
     lookups,
+    bands,
     presence,
     sequences,
     rounding,
@@ -37,7 +39,7 @@ _PROPOSERS = (
 _BATCH = 32  # predicates in one query: the cost of planning it grows with their square
 # A rule implies a later one of these kinds that is about its column and some of its terms.
 _IMPLIES = {
-    "formula": ("formula", "order", "lookup"),
+    "formula": ("formula", "band", "order", "lookup"),
     "lookup": ("lookup", "zero"),
     "order": ("zero",),
 }

@@ -13,7 +13,21 @@ _EXACT = 1e-11  # of the variance: below this it is the error of floating point
 _UNEXPLAINED = 0.05  # the most of a total's variance that its terms may leave
 _WILD = 10  # times the usual range outside it, a value would decide a correlation alone
 _STANDARD_ERRORS = 5  # that a coefficient must lie from zero
-FEWEST_ROWS = 30
+FEWEST_ROWS, FITTED_ROWS = 30, 2_000
+
+
+def spread(values: np.ndarray) -> float:
+    """The width of the range that holds nearly all values."""
+    values = values[np.isfinite(values)]
+    return float(np.ptp(np.quantile(values, [EXCEPTIONS, 1 - EXCEPTIONS]))) if len(values) else 0.0
+
+
+def usual_range(values: np.ndarray, slack: float = 0.0) -> tuple[float, float]:
+    """The least and the greatest value, without the few that lie far from all the rest."""
+    low, high = np.quantile(values, [EXCEPTIONS, 1 - EXCEPTIONS])
+    reach = high - low + slack
+    usual = values[(values >= low - reach) & (values <= high + reach)]
+    return float(usual.min()), float(usual.max())
 
 
 def _correlations(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -24,7 +38,7 @@ def _correlations(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         for share in (EXCEPTIONS, 1 - EXCEPTIONS)
     )
     usual = np.abs(values - low) <= _WILD * (high - low)
-    scaled = np.where(usual & (high > low), (values - low) / (high - low), 0)
+    scaled = np.divide(values - low, high - low, np.zeros(values.shape), where=usual & (high > low))
     scaled -= usual * scaled.sum(axis=1, keepdims=True) / np.maximum(usual.sum(axis=1), 1)[:, None]
     scaled /= np.maximum(np.linalg.norm(scaled, axis=1, keepdims=True), 1e-300)
     return scaled @ scaled.T, 1 - usual.mean(axis=1)

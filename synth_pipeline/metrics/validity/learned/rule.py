@@ -22,7 +22,9 @@ MOST_PER_COLUMN = 3
 SINGLE_PRECISION = 2e-7
 
 Count = np.ndarray | np.integer | float
-RuleKind = Literal["value", "format", "formula", "order", "lookup", "null", "zero", "session"]
+RuleKind = Literal[
+    "value", "format", "formula", "band", "order", "lookup", "null", "zero", "session"
+]
 
 
 @dataclass(frozen=True)
