@@ -446,3 +446,14 @@ def test_only_gross_errors_break_a_formula_that_is_not_exact():
     assert find(validity(trips(1, 0.12), source), *subject).status == "pass"
     check = find(validity(changed("minutes", fresh["minutes"] / 3, fresh), source), *subject)
     assert (check.status, check.value) == ("fail", SOME.mean())
+
+
+def test_infinity_may_be_a_value_in_a_rule():
+    def with_limit(table):
+        return table[["paid", "tip"]].assign(limit=np.where(table["paid"] == "cash", np.inf, 50))
+
+    source, fresh = (with_limit(table).drop(columns="paid") for table in (SOURCE, FRESH))
+    assert blockers(validity(fresh, source)) == set()
+    assert ("learned_rule", "tip", "limit") in blockers(
+        validity(changed("tip", 1.0, fresh), source)
+    )

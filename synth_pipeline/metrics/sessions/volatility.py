@@ -3,6 +3,7 @@
 import numpy as np
 
 from synth_pipeline.comparison import Column, Comparison
+from synth_pipeline.comparison.entities import BLOCKS
 from synth_pipeline.metrics.base import Measurement, Output, metric, skipped, worst_first
 from synth_pipeline.metrics.each import each
 from synth_pipeline.metrics.sessions.series import Series, series
@@ -31,8 +32,10 @@ def _sizes(own: Series, column: Column) -> dict[str, np.ndarray]:
 
 def _compare(tables: Comparison, column: Column) -> Output:
     own, found = series(tables), []
+    # A window that spans blocks ties them together, and the permutations would understate noise.
+    longest = max(tables.rows["source"] // BLOCKS, 1) if tables.in_blocks else max(_WINDOWS)
     for words, sizes in _sizes(own, column).items():
-        for window in _WINDOWS:
+        for window in sorted({min(window, longest) for window in _WINDOWS}):
             if compared := own.compare(recent_mean(sizes, own.steps, window), sizes):
                 estimate, made, real = compared
                 before = "the row before" if window == 1 else f"the {window} rows before"

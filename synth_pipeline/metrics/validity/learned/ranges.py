@@ -45,7 +45,7 @@ def _rule(sample: Sample, target: Field, number: Field) -> Rule | None:
     broken, by_chance = (np.count_nonzero(expected != own) for own in (codes, np.roll(codes, 1)))
     if not is_rule(broken, by_chance, sample.learning):
         return None
-    edges = ["'-inf'::DOUBLE", *map(literal, cuts.tolist()), "'inf'::DOUBLE"]
+    edges = [literal(edge) for edge in (-np.inf, *cuts.tolist(), np.inf)]
     cases = " ".join(
         f"WHEN {literal(value)} THEN {number.sql} BETWEEN {edges[at]} AND {edges[at + 1]}"
         for at, value in enumerate(target.values(np.array(ranked)))

@@ -72,6 +72,8 @@ def literal(value: str | bool | float) -> str:
     """A value in SQL."""
     if isinstance(value, str):
         return "'" + value.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+    if math.isinf(value):
+        return f"'{value}'::DOUBLE"
     return str(value).lower() if isinstance(value, bool) else f"{value:z.15g}"
 
 
