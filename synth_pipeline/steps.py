@@ -5,7 +5,7 @@ from typing import Any
 
 from synth_pipeline.comparison import Comparison, Layout, MemoryShelf, Shelf
 from synth_pipeline.comparison.derived import derive, derived_tables
-from synth_pipeline.comparison.prepare import Original, prepare
+from synth_pipeline.comparison.prepare import prepare
 from synth_pipeline.errors import InputError
 from synth_pipeline.gate.names import (
     check_column_names,
@@ -19,6 +19,7 @@ from synth_pipeline.metrics.utility.device import resolve_device
 from synth_pipeline.settings import Device, Role, Settings
 from synth_pipeline.settings.sdv import apply_sdv_metadata
 from synth_pipeline.tables.read import read_table
+from synth_pipeline.tables.schema import Original
 
 FEWEST_SOURCE_ROWS = 20
 

@@ -117,3 +117,41 @@ def differences(card, other, digits=9):
     ours, theirs = by_name(card), by_name(other)
     unequal = {name for name in ours.keys() & theirs.keys() if not same(ours[name], theirs[name])}
     return unequal | (ours.keys() ^ theirs.keys())
+
+
+SYLLABLES = np.array([first + last for first in "bdfgklmnprstvz" for last in "aeiou"])
+
+
+def made_up_words(count, seed, syllables=3):
+    """Capitalised words that mean nothing."""
+    drawn = np.random.default_rng([7, seed]).choice(SYLLABLES, (count, syllables))
+    return np.array(["".join(word).capitalize() for word in drawn])
+
+
+FIRST_NAMES, LAST_NAMES = made_up_words(300, 0, 2), made_up_words(2_000, 1)
+WORDS = np.char.lower(made_up_words(1_500, 2))
+
+
+def customers(rows=1_000, seed=0):
+    """People with names from shared lists, and contact details and a note of their own."""
+    rng = np.random.default_rng([8, seed])
+    first, last = (pd.Series(rng.choice(names, rows)) for names in (FIRST_NAMES, LAST_NAMES))
+    digits = pd.Series(rng.integers(2 * 10**9, 9 * 10**9, rows)).astype(str)
+    odds = 1 / np.arange(1, len(WORDS) + 1)
+    notes = [
+        " ".join(rng.choice(WORDS, size, p=odds / odds.sum())) for size in rng.integers(8, 30, rows)
+    ]
+    return pd.DataFrame(
+        {
+            "first_name": first,
+            "last_name": last,
+            "email": (first + "." + last).str.lower() + digits.str[-2:] + "@example.org",
+            "phone": "+1 " + digits.str[:3] + " " + digits.str[3:6] + " " + digits.str[6:],
+            "born": START - pd.to_timedelta(rng.integers(6_500, 30_000, rows), "D"),
+            "postcode": rng.choice([f"Z{number}" for number in range(300)], rows),
+            "plan": rng.choice(["basic", "plus", "family"], rows),
+            "months": rng.integers(1, 60, rows),
+            "spent": rng.gamma(2, 300, rows).round(2),
+            "note": notes,
+        }
+    )

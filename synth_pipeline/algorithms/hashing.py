@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from synth_pipeline.algorithms.counting import kernel
+from synth_pipeline.algorithms.compiled import kernel
 
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel
-def _mix(value: np.uint64) -> np.uint64:
+def mix(value: np.uint64) -> np.uint64:
     """The finaliser of SplitMix64 (Steele, Lea and Flood, 2014)."""
     value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -18,9 +18,9 @@ def _mix(value: np.uint64) -> np.uint64:
 @kernel
 def add_column(hashes: np.ndarray, codes: np.ndarray, column: int, sign: int) -> None:
     """Add a column to the rows' hashes. They are sums, so a sign of -1 takes it out again."""
-    salt = np.uint64(column + 1) * _ODD
+    salt = np.uint64(column + 1) * ODD
     for row in range(len(codes)):
-        hashes[row] += _mix(np.uint64(codes[row]) + salt) * np.uint64(sign)
+        hashes[row] += mix(np.uint64(codes[row]) + salt) * np.uint64(sign)
 
 
 @kernel
@@ -38,46 +38,62 @@ def hash_runs(
     for run in range(len(ends)):
         value = np.uint64(0)
         for place in range(ends[run] - sizes[run] + 1, ends[run] + 1):
-            value = value * _ODD + ordered[place]
+            value = value * ODD + ordered[place]
         runs[run] = value
     return runs
 
 
 @kernel
-def possibly_among(hashes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """True for every hash that is in `wanted`, and by chance for a few others."""
-    bits = np.zeros(1 << 21, np.uint8)
-    for value in wanted:
-        bit = _mix(value) >> np.uint64(40)
-        bits[bit >> np.uint64(3)] |= 1 << (bit & np.uint64(7))
-    found = np.empty(len(hashes), np.bool_)
-    for row in range(len(hashes)):
-        bit = _mix(hashes[row]) >> np.uint64(40)
-        found[row] = (bits[bit >> np.uint64(3)] >> (bit & np.uint64(7))) & 1
-    return found
+def count_other_holders(
+    known: np.ndarray, known_owners: np.ndarray, asked: np.ndarray, asked_owners: np.ndarray
+) -> np.ndarray:
+    """For each asked hash, how many owners but its own hold it in `known`: 0, 1, or 2 for more."""
+    size = 2
+    while size < 1.5 * len(known) + 1:
+        size *= 2
+    slots = np.full(size, -1, np.int32)  # open addressing; each slot names a hash's first row
+    second = np.full(len(known), -1, np.int32)  # by first row: its second owner, -2 after a third
+    for row in range(len(known)):
+        slot = _slot(slots, known, known[row])
+        if slots[slot] < 0:
+            slots[slot] = row
+        first, owner = slots[slot], known_owners[row]
+        if owner != known_owners[first] and owner != second[first]:
+            second[first] = owner if second[first] == -1 else -2
+    others = np.zeros(len(asked), np.uint8)
+    for row in range(len(asked)):
+        first, owner = slots[_slot(slots, known, asked[row])], asked_owners[row]
+        if first >= 0:
+            more = second[first]
+            besides = 2 if more == -2 else 0 if more == -1 or more == owner else 1
+            others[row] = min(2, besides + (known_owners[first] != owner))
+    return others
 
 
 @kernel
+def _slot(slots: np.ndarray, known: np.ndarray, value: np.uint64) -> np.int64:
+    """The slot that holds this hash, or the free one where it belongs."""
+    slot = np.int64(mix(value) & np.uint64(len(slots) - 1))
+    while slots[slot] >= 0 and known[slots[slot]] != value:
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
+
+
 def other_holders(hashes: np.ndarray, owners: np.ndarray, known: int) -> np.ndarray:
-    """For each hash, how many other owners hold it among the first `known`: 0, 1, or 2 for more."""
-    size = 2
-    while size < 1.5 * known:
-        size *= 2
-    slots = np.full(size, -1, np.int32)  # open addressing; each slot names a hash's first row
-    second = np.full(known, -1, np.int32)  # by first row: its second owner, or -2 after a third
-    firsts = np.empty(len(hashes), np.int32)
+    """`count_other_holders` of every hash, among the first `known` of them."""
+    return count_other_holders(hashes[:known], owners[:known], hashes, owners)
+
+
+def among(hashes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Which hashes are in `wanted`."""
+    owners = np.zeros(len(wanted), np.int32), np.ones(len(hashes), np.int32)
+    return count_other_holders(wanted, owners[0], hashes, owners[1]) > 0
+
+
+@kernel
+def sample_by_value(hashes: np.ndarray, share: float) -> np.ndarray:
+    """The places of about this share of the distinct hashes, the same ones in any table."""
+    kept, bar = np.empty(len(hashes), np.bool_), np.uint64(share * 2**32)
     for row in range(len(hashes)):
-        slot = np.int64(_mix(hashes[row]) & np.uint64(size - 1))
-        while slots[slot] >= 0 and hashes[slots[slot]] != hashes[row]:
-            slot = (slot + 1) & (size - 1)
-        if row < known and slots[slot] < 0:
-            slots[slot] = row
-        first = firsts[row] = slots[slot]
-        if row < known and owners[row] != owners[first] and owners[row] != second[first]:
-            second[first] = owners[row] if second[first] == -1 else -2
-    others = np.zeros(len(hashes), np.uint8)
-    for row in range(len(hashes)):
-        if firsts[row] >= 0:
-            more = second[firsts[row]]
-            others[row] = min(2, (1 if more == -1 else 2 if more >= 0 else 3) - (row < known))
-    return others
+        kept[row] = mix(hashes[row]) >> np.uint64(32) < bar
+    return np.flatnonzero(kept)

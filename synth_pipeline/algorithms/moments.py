@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from synth_pipeline.algorithms.counting import kernel
+from synth_pipeline.algorithms.compiled import kernel
 from synth_pipeline.parallel import thread_map
 
 _CHUNK_VALUES = 1 << 21

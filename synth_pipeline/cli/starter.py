@@ -11,7 +11,7 @@ from synth_pipeline.comparison.derived import derive
 from synth_pipeline.metrics.validity.learned.learn import learn_rules
 from synth_pipeline.settings import Role, Settings
 from synth_pipeline.steps import FEWEST_SOURCE_ROWS, align
-from synth_pipeline.tables.infer import infer_schema
+from synth_pipeline.tables.infer import infer_schema, with_nested_ignored
 from synth_pipeline.tables.read import read_table
 
 _HINTS = """\
@@ -45,6 +45,7 @@ def starter_settings(given: dict[str, Any]) -> str:
     given = {"source": given["source"], "synthetic": "synthetic.parquet"} | given
     settings = Settings.parse(given)
     source = read_table(settings.source, "source")
+    settings = with_nested_ignored(source, settings)
     schema = infer_schema(source, settings)
     judged = len(source) >= FEWEST_SOURCE_ROWS and any(one.modelled for one in schema.columns)
     if schema.entity:
@@ -58,7 +59,7 @@ def starter_settings(given: dict[str, Any]) -> str:
             if settings.sessions
             else "# sessions: {key: COLUMN, time: COLUMN, states: [COLUMN]}\n"
         )
-        + "\n# Kinds: continuous, categorical, id, pii or ignore.\n"
+        + "\n# Kinds: continuous, categorical, text, id, pii or ignore.\n"
         + _dump({"columns": {column.name: column.kind for column in schema.columns}})
         + (_learned_rules(source, settings) if judged else "")
     )

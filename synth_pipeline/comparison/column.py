@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from synth_pipeline.comparison.layout import ColumnFacts, Shelf, array
+from synth_pipeline.settings import MODELLED
 from synth_pipeline.tables.encode import encode_numbers
 from synth_pipeline.tables.schema import ValueType
 
@@ -22,7 +23,7 @@ def moment(microseconds: float) -> datetime:
 class Column:
     """Codes into sorted levels, fetched from the shelf at each use so that none stays in memory.
 
-    The levels of an id, pii or ignored column are hashes, not values.
+    The levels of an id, pii, text or ignored column are in no order, and are never shown.
     """
 
     facts: ColumnFacts
@@ -67,6 +68,11 @@ class Column:
         return self.facts.kind == "continuous"
 
     @property
+    def identifying(self) -> bool:
+        """Whether its values may identify someone, so that none may be shown or come back."""
+        return self.facts.personal or self.facts.kind not in MODELLED
+
+    @property
     def codes(self) -> np.ndarray:
         return array(self.shelf[f"{self.prefix}-codes"], "code")
 
@@ -106,6 +112,8 @@ class Column:
         """One value as text. The caller must know that enough entities hold it."""
         if code == self.null:
             return "(null)"
+        if self.identifying:
+            return "(hidden)"
         value = self.level_table["level"][int(code)].as_py()
         if self.facts.type == "time":
             return str(moment(value))

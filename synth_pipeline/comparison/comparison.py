@@ -14,9 +14,9 @@ from synth_pipeline.algorithms.hashing import add_column
 from synth_pipeline.comparison.column import Column
 from synth_pipeline.comparison.entities import Entities, declared_entities, working_entities
 from synth_pipeline.comparison.layout import Layout, Shelf, array
-from synth_pipeline.comparison.prepare import Original
 from synth_pipeline.settings import MODELLED, Role, Sessions, Settings
 from synth_pipeline.tables.kinds import FEWEST_ENTITIES
+from synth_pipeline.tables.schema import Original
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

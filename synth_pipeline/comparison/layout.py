@@ -17,6 +17,7 @@ class ColumnFacts(BaseModel):
     kind: Kind
     type: ValueType
     size: int  # distinct non-null values in all tables, which is also the code of null
+    personal: bool = False  # its values identify people, although its kind is `categorical`
     single: bool = False  # whether differences are good to single precision only
     missing: bool = False
     unreadable: int = 0

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
-from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -27,19 +26,7 @@ from synth_pipeline.tables.convert import LONG_INTEGER, NO_ROWS
 from synth_pipeline.tables.encode import encode_numbers, encode_text, stack
 from synth_pipeline.tables.infer import infer_schema
 from synth_pipeline.tables.kinds import are_whole
-from synth_pipeline.tables.schema import ColumnSpec, Schema
-
-
-class Original(Protocol):
-    """A table as it was read: an Arrow table, or a snapshot that loads columns on demand."""
-
-    @property
-    def column_names(self) -> list[str]: ...
-
-    @property
-    def num_rows(self) -> int: ...
-
-    def select(self, columns: list[str]) -> pa.Table: ...
+from synth_pipeline.tables.schema import ColumnSpec, Original, Schema
 
 
 def cast_columns(
@@ -78,10 +65,10 @@ def prepare(originals: Mapping[Role, Original], settings: Settings, shelf: Shelf
     if not is_large(sum(rows.values()), len(originals["source"].column_names)):
         originals = {role: table.select(table.column_names) for role, table in originals.items()}
     source = originals["source"]
-    schema = infer_schema(source.select(source.column_names), settings)
+    schema = infer_schema(source.select(source.column_names), settings, originals.get("holdout"))
     if not any(column.modelled for column in schema.columns):
         raise InputError(
-            "Every source column is an id, pii or ignored, so there is nothing to compare. "
+            "Every source column is an id, pii, text or ignored, so there is nothing to compare. "
             "Set the kinds under `columns`."
         )
     names = {role: match_columns(table.column_names, schema) for role, table in originals.items()}
@@ -114,12 +101,13 @@ def prepare(originals: Mapping[Role, Original], settings: Settings, shelf: Shelf
             for role, count in rows.items()
         ]
         precision = choose_precision(casts, spec.kind, source_steps)
-        codes, levels = _encode(parts, spec, precision.values, settings)
+        codes, levels = _encode(parts, spec, precision.values)
         facts = ColumnFacts(
             name=spec.name,
             kind=spec.kind,
             type=spec.type,
             size=len(levels),
+            personal=spec.personal,
             single=precision.gaps,
             missing="synthetic" not in casts,
             unreadable=len(casts["synthetic"].unreadable) if "synthetic" in casts else 0,
@@ -147,12 +135,10 @@ def _require_whole_holdout(rows: int, names: dict[str, str], schema: Schema) -> 
             )
 
 
-def _encode(
-    casts: list[Cast], spec: ColumnSpec, single: bool, settings: Settings
-) -> tuple[np.ndarray, pa.Table]:
+def _encode(casts: list[Cast], spec: ColumnSpec, single: bool) -> tuple[np.ndarray, pa.Table]:
     parts = [cast.values for cast in casts]
     if not spec.modelled:
-        return encode_identifiers(parts, settings.compute)
+        return encode_identifiers(parts)
     if spec.type == "text":
         codes, text = encode_text(stack(parts, pa.large_string()))
         return codes, pa.table({"level": text})

@@ -14,6 +14,10 @@ Status = Literal["error", "fail", "warn", "pass", "skipped"]
 WORST_FIRST: dict[str, int] = {"error": 0, "fail": 1, "warn": 2, "pass": 3, "skipped": 4}
 BLOCKING = ("error", "fail")
 _ROUNDING = 1e-12
+_COULD_NOT_FAIL = "fresh real data of this size could score as badly"
+# Keys of a check's `figures`.
+DEFAULT_STATUS = "default_status"  # of a privacy check that has a threshold, without it
+PARTLY_SKIPPED = "partly_skipped"  # why one of a passing check's measurements was skipped
 
 
 @dataclass(slots=True)
@@ -92,7 +96,7 @@ def _judge(metric: Metric, found: Measurement, chance: float, settings: Settings
     elif found.undefined or beyond(found.value, limit):
         status = "fail"
     elif threshold is None and not beyond(metric.worst, limit):
-        status, note, limit = "skipped", "fresh real data of this size could score as badly", None
+        status, note, limit = "skipped", _COULD_NOT_FAIL, None
     elif beyond(found.value, warning):
         status = "warn"
 
@@ -130,12 +134,32 @@ def judge(result: Result, settings: Settings) -> list[Check]:
         return [Check(metric.family, metric.name, [], None, None, None, "error", message)]
     blocking = max(sum(one.blocks for one in metrics_for(settings)), 1)
     chance = FALSE_BLOCKS / blocking / max(sum(found.looks for found in result.measurements), 1)
-    checks: dict[tuple[str, ...], Check] = {}
+    by_subject: dict[tuple[str, ...], list[Measurement]] = {}
     for found in result.measurements:
-        check, kept = _judge(metric, found, chance, settings), checks.get(found.subject)
-        if kept is None or WORST_FIRST[check.status] < WORST_FIRST[kept.status]:
-            checks[found.subject] = check
-    return list(checks.values())
+        by_subject.setdefault(found.subject, []).append(found)
+    checks = [_one_check(metric, own, chance, settings) for own in by_subject.values()]
+    if metric.family == "privacy" and metric.name in settings.thresholds:
+        defaults = judge(result, settings.model_copy(update={"thresholds": {}}))
+        for check, default in zip(checks, defaults, strict=True):
+            check.figures = check.figures | {DEFAULT_STATUS: default.status}
+    return checks
+
+
+def _one_check(
+    metric: Metric, measurements: list[Measurement], chance: float, settings: Settings
+) -> Check:
+    """The first of the measurements that fare worst. A pass never hides one that was skipped."""
+    checks = [_judge(metric, found, chance, settings) for found in measurements]
+    worst = min(checks, key=lambda check: WORST_FIRST[check.status])
+    skipped = [check.status == "skipped" for check in checks]
+    if worst.status != "pass" or not any(skipped):
+        return worst
+    if skipped[0] and metric.family == "privacy":  # the first is the attack's main form
+        return checks[0]
+    reason = measurements[skipped.index(True)].skipped or _COULD_NOT_FAIL
+    worst.message += f" A part of it was skipped, because {reason}."
+    worst.figures = worst.figures | {PARTLY_SKIPPED: reason}
+    return worst
 
 
 class Judged(NamedTuple):

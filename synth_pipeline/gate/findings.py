@@ -25,8 +25,8 @@ class Finding:
 
 def _topics(check: Check, by_column: bool) -> list[str]:
     """What a check is about. A leak is never put down to a fault of fidelity."""
-    if check.family == "privacy" and not by_column:
-        return [_LEAK + "".join(check.subject)]
+    if check.family == "privacy":
+        return check.blames or check.subject if by_column else [_LEAK + "".join(check.subject)]
     return check.subject or check.blames or [check.metric]
 
 

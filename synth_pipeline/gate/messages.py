@@ -20,11 +20,11 @@ def explain(metric: Metric, found: Measurement, limit: float | None, status: str
         return f"{about}Skipped, because {note}."
     accepted = f" Accepted: {note}" if note else ""
     if found.undefined:
-        return (
-            f"{about}The {metric.label} takes its worst value, because {found.undefined}.{accepted}"
-        )
+        outcome = "could not be measured" if found.value is None else "takes its worst value"
+        return f"{about}The {metric.label} {outcome}, because {found.undefined}.{accepted}"
+    unrelated = "chance" if metric.family == "privacy" else "real data"
     summary = (
-        f"The {metric.label} is {number(metric, found.value)}, where real data gives "
+        f"The {metric.label} is {number(metric, found.value)}, where {unrelated} gives "
         f"{number(metric, found.reference)} and the limit is {number(metric, limit)}."
     )
     if status == "pass":

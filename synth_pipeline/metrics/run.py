@@ -72,7 +72,9 @@ def _settle(
         elif missing and (lacking := [name for name in found.subject if name in missing]):
             found.undefined = f"the candidate lacks {listed(lacking)}"
     if found.undefined:
-        found.value, found.noise, found.detail = metric.worst, 0.0, ""
+        # The worst value of a privacy metric would say that every record leaks, which is not known.
+        found.value = None if metric.family == "privacy" else metric.worst
+        found.noise, found.detail = 0.0, ""
     if found.value is not None:
         found.value, found.noise = float(found.value), float(found.noise)
         if not math.isfinite(found.value + (found.reference or 0.0) + found.noise):

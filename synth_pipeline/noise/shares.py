@@ -23,26 +23,29 @@ def compare_shares(
     real_hits: np.ndarray,
     real_owners: np.ndarray,
     mutual: bool = False,
+    scale: float = 1.0,
 ) -> Estimate:
     """The share of `hits` against the share of `real_hits`, each row with its entity.
 
     Were both sides alike, each event would fall on one or the other in proportion to their sizes.
     The noise comes from that binomial's exact tail, so it holds where events are rare or absent.
     Real hits are `mutual` if they are matches among the real rows: each event then shows twice.
+    `hits` are expected to be `scale` times as common as the real ones.
     """
     from scipy.special import btdtria
 
     rows, real_rows = len(hits), len(real_hits)
     found, real_found = int(np.count_nonzero(hits)), int(np.count_nonzero(real_hits))
-    reference = real_found / max(real_rows, 1)
+    real_share = real_found / max(real_rows, 1)
+    reference = min(scale * real_share, 1.0)
     if not rows or not real_rows:
         return Estimate(found / max(rows, 1), reference)
     pooled = (found + real_found) / (rows + real_rows)
     together = _clustering([hits, real_hits], [owners, real_owners], pooled) if pooled else 1.0
     together = max(together, 1e-3)
     # Common hits are no longer separate pairs, and the doubling fades.
-    events = 1 / (2 - reference) if mutual else 1.0
-    odds = rows / (rows + events * real_rows)
+    events = 1 / (2 - real_share) if mutual else 1.0
+    odds = scale * rows / (scale * rows + events * real_rows)
     critical = together * btdtria(TAIL, events * real_found / together + 1, odds)
     return Estimate(found / rows, reference, float(critical / rows - reference) / z_score(TAIL))
 

@@ -4,9 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from synth_pipeline.gate.card import Card
-from synth_pipeline.gate.checks import Check
+from synth_pipeline.gate.checks import DEFAULT_STATUS, PARTLY_SKIPPED, Check
 from synth_pipeline.gate.findings import Finding
 from synth_pipeline.metrics.registry import FAMILIES
+from synth_pipeline.metrics.wording import listed
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,34 @@ def headline(card: Card) -> str:
             f"{failed:,} of {judged:,} checks failed, from {faults} finding{'s' * (faults != 1)}."
         )
     warnings = f", {counts['warn']:,} with a warning" if counts["warn"] else ""
-    attacked = any(check.family == "privacy" and check.status != "skipped" for check in card.checks)
-    privacy = "These attacks found no leak." if attacked else "Privacy was not tested."
-    return f"{judged:,} checks passed{warnings}. {privacy}"
+    return f"{judged:,} checks passed{warnings}. {privacy_statement(card)}"
+
+
+def privacy_statement(card: Card) -> str:
+    """What a passing scorecard shows about leaks, and what it leaves open."""
+    checks = [check for check in card.checks if check.family == "privacy"]
+    if all(check.status == "skipped" for check in checks):
+        return "Privacy was not tested."
+    loosened = [check for check in checks if check.figures.get(DEFAULT_STATUS) in ("fail", "warn")]
+    statements = {
+        "Privacy limits were loosened for": loosened,
+        "Privacy warnings:": [check for check in checks if check.status == "warn"],
+    }
+    parts = [] if any(statements.values()) else ["These attacks found no leak."]
+    statements["Not run:"] = [check for check in checks if check.status == "skipped"]
+    statements["Run only in part:"] = [c for c in checks if PARTLY_SKIPPED in c.figures]
+    parts += [f"{start} {_names(own)}." for start, own in statements.items() if own]
+    if public := card.settings.get("public"):
+        parts.append(f"Declared public, and not searched for: {listed(public)}.")
+    return " ".join(parts)
+
+
+def _names(checks: list[Check]) -> str:
+    """Each metric once, with its first few columns."""
+    columns: dict[str, list[str]] = {}
+    for check in checks:
+        columns.setdefault(check.metric, []).extend(check.subject)
+    return ", ".join(name + f" ({listed(own)})" * bool(own) for name, own in columns.items())
 
 
 def related(finding: Finding) -> str:

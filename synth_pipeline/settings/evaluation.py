@@ -9,7 +9,7 @@ from synth_pipeline.settings.base import Model
 from synth_pipeline.settings.table import TableSettings
 
 Role = Literal["source", "synthetic", "holdout"]
-Kind = Literal["continuous", "categorical", "id", "pii", "ignore"]
+Kind = Literal["continuous", "categorical", "text", "id", "pii", "ignore"]
 Device = Literal["auto", "cpu", "cuda"]
 Family = Literal[
     "validity", "marginals", "dependence", "sessions", "detection", "utility", "privacy", "topology"
@@ -95,7 +95,7 @@ class Settings(Model):
 
     sessions: Sessions | None = None
     entity: str | None = Field(None, description="The column that says whose row it is.")
-    public: Names = Field([], description="Keys or ids that may come back unchanged.")
+    public: Names = Field([], description="Columns whose real values may come back.")
     columns: dict[str, Kind] = Field({}, description="Kinds that replace the inferred ones.")
     sdv_metadata: Location | None = None
     target: str | None = Field(None, description="Turns the utility family on.")

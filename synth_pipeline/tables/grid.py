@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from synth_pipeline.settings import TableSettings
+from synth_pipeline.tables.personal import CONTACT
 from synth_pipeline.tables.problems import Problem, data_row
 from synth_pipeline.tables.text import is_text
 
@@ -35,7 +36,8 @@ def find_header(head: Sequence[Row], spec: TableSettings) -> Row:
             f"Line {rows[0][0]} has too few names for the values on line {line}. "
             "Set `header_row` to the line of the column names, or set `delimiter`."
         )
-    if _is_data(names, [cells for below, cells in rows if below > line]):
+    below = [cells for number, cells in rows if number > line]
+    if not spec.header_row and _is_data(names, below):
         raise Problem(
             f"Line {line} holds values, not column names. Add a header, or set `header_row`."
         )
@@ -43,11 +45,41 @@ def find_header(head: Sequence[Row], spec: TableSettings) -> Row:
 
 
 def _is_data(names: list[str], below: list[list[str]]) -> bool:
-    """Whether every name is a number or recurs as a value under itself, and some are of each."""
-    numeric = [bool(re.fullmatch(r"[-+\d.,:/T ]*\d", name)) for name in names]
-    words = [(place, name) for place, name in enumerate(names) if name and not numeric[place]]
-    recur = (any(cells[place : place + 1] == [name] for cells in below) for place, name in words)
-    return any(numeric) and bool(words) and all(recur)
+    """Whether the supposed names are a row like those under it.
+
+    An e-mail address or a phone number settles it. Otherwise every name must look like the values
+    in its column, and one of them must be a value that no header has.
+    """
+    names = [name.strip() for name in names]
+    if pc.any(pc.match_substring_regex(pa.array(names, pa.string()), CONTACT)).as_py():
+        return True
+    columns = [
+        (name, [cell.strip() for cells in below for cell in cells[place : place + 1]])
+        for place, name in enumerate(names)
+        if name
+    ]
+    if not all(_shape(name) in map(_shape, values) for name, values in columns):
+        return False
+    numbers = [name for name, _ in columns if _shape(name) == "9"]
+    words = [(name, values) for name, values in columns if name not in numbers]
+    if any(name in values for name, values in words):
+        return bool(numbers) or sum(name in values for name, values in words) < len(words)
+    # Years, dates and positions are common names, and those come in order.
+    ordered = sorted(set(numbers), key=lambda number: (len(number), number))
+    series = len(numbers) > 1 and numbers in (ordered, ordered[::-1], sorted(set(numbers)))
+    return bool(words and numbers) and not (series and _evenly_written(numbers))
+
+
+def _evenly_written(numbers: list[str]) -> bool:
+    return len({re.sub(r"\d+", "9", number) for number in numbers}) == 1
+
+
+def _shape(cell: str) -> str:
+    """9 for any number or time, and else the cell's pattern of capitals, letters and digits."""
+    if re.fullmatch(r"[-+\d.,:/T ]*\d", cell):
+        return "9"
+    letters = "".join("A" if one.isupper() else "a" if one.isalnum() else one for one in cell)
+    return re.sub(r"(.)\1+", r"\1", letters)
 
 
 def _filled(cells: list[str]) -> int:

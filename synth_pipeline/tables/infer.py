@@ -1,9 +1,7 @@
 """The kind and type of every column, from the source alone."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -15,13 +13,14 @@ from synth_pipeline.tables.cast import identifiers, refuse_unreadable
 from synth_pipeline.tables.convert import convert, refuse_nested, stored
 from synth_pipeline.tables.detect import Detected, detect_type
 from synth_pipeline.tables.dialect import dialect_of
+from synth_pipeline.tables.identify import identify
 from synth_pipeline.tables.names import match_names
 from synth_pipeline.tables.problems import Problem, located
-from synth_pipeline.tables.schema import ColumnSpec, Schema
+from synth_pipeline.tables.schema import ColumnSpec, Original, Schema
 
 
-def infer_schema(source: pa.Table, settings: Settings) -> Schema:
-    """Declared kinds hold. The rest follow from the values, and for ids from the name too."""
+def infer_schema(source: pa.Table, settings: Settings, holdout: Original | None = None) -> Schema:
+    """Declared kinds hold. The rest follow from the real values, and from the column's name."""
     _check_names(source.column_names, settings)
     declared, threads = _declared_kinds(settings), settings.compute.threads
     columns = thread_map(
@@ -29,17 +28,7 @@ def infer_schema(source: pa.Table, settings: Settings) -> Schema:
         source.column_names,
         threads,
     )
-    entity = _entity(source, columns, settings)
-    codes = _entity_codes(source, entity, settings) if entity else None
-
-    def personal(column: ColumnSpec) -> ColumnSpec:
-        settled = column.name in declared or column.name == settings.target
-        if settled or (column.kind, column.type) != ("categorical", "text"):
-            return column
-        text = stored(source, column.name, settings.source)
-        return replace(column, kind="pii") if kinds.is_near_unique(text, codes) else column
-
-    return Schema(tuple(thread_map(personal, columns, threads)), entity.name if entity else None)
+    return identify(columns, source, holdout, settings, set(declared))
 
 
 def with_nested_ignored(source: pa.Table, settings: Settings) -> Settings:
@@ -130,35 +119,3 @@ def _describe(source: pa.Table, name: str, kind: Kind | None, settings: Settings
             kind = "id"
         usual: Kind = "continuous" if type in ("number", "time") else "categorical"
         return ColumnSpec(name, kind or usual, type)
-
-
-def _values(source: pa.Table, column: ColumnSpec, settings: Settings) -> pa.ChunkedArray:
-    values = stored(source, column.name, settings.source)
-    return identifiers(values, column.type, dialect_of(source, column.name, settings.source))
-
-
-def _entity(source: pa.Table, columns: list[ColumnSpec], settings: Settings) -> ColumnSpec | None:
-    """The declared entity, the session key, or the id that repeats and most likely is a person."""
-    name = settings.entity or (settings.sessions.key if settings.sessions else None)
-    if name:
-        return next(column for column in columns if column.name == name)
-    ranks = {}
-    for column in columns:
-        if column.kind == "id":
-            values = _values(source, column, settings)
-            size, present = pc.count_distinct(values).as_py(), len(values) - values.null_count
-            if size < 0.99 * present:  # a stray duplicate does not make a row id an entity
-                enough = size >= kinds.FEWEST_ENTITIES and 2 * present > len(values)
-                ranks[column] = enough, kinds.named_like_a_person(column.name), size, column.name
-    return max(ranks, key=ranks.__getitem__, default=None)
-
-
-def _entity_codes(source: pa.Table, entity: ColumnSpec, settings: Settings) -> np.ndarray | None:
-    """A code for each row's entity, or None if entities are too few to tell a name from a state."""
-    encoded = _values(source, entity, settings).dictionary_encode().combine_chunks()
-    size = len(encoded.dictionary)
-    if size < kinds.FEWEST_ENTITIES:
-        return None
-    codes = encoded.indices.fill_null(-1).to_numpy().copy()
-    codes[codes < 0] = size + np.arange(encoded.null_count)  # a row without one is its own
-    return codes

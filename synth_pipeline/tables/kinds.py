@@ -6,28 +6,33 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from synth_pipeline.tables.text import as_text, distinct, probe
+from synth_pipeline.tables.text import probe
 
 FEWEST_ID_VALUES = 100
 FEWEST_ENTITIES = 20  # that can be counted on, or told from categories
-_NEAR_UNIQUE = 0.8
-_PEOPLE = "customer|cust|client|user|patient|person|member|account|subject|employee|student|player"
-_THINGS = "order|session|product|item|row|record|case|device|transaction|event|invoice|store"
+FEWEST_TO_SHOW = 5  # a value that fewer entities hold is rare, and may identify them
+NEAR_UNIQUE = 0.8  # distinct values for each pairing of an entity with a value
+_OPEN_ENDED = 0.85  # the same among rare values; a catalogue with Zipf's law gives about 0.6
+_PROSE_WORDS = 4
+LONG_NUMBER = 1_000_000
+PEOPLE = "customer|cust|client|user|patient|person|member|account|subject|employee|student|player"
+THINGS = "order|session|product|item|row|record|case|device|transaction|event|invoice|store"
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
+    """The words of a column name in lower case, whether it is snake_case or CamelCase."""
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+", name)]
 
 
 def named_like_an_id(name: str) -> bool:
     """customer_id, CustomerID, userid and id_user are; paid and valid are not."""
-    words = _words(name)
-    last = rf"(uu|gu|u|{_PEOPLE}|{_THINGS})?id|key"
+    words = words_of(name)
+    last = rf"(uu|gu|u|{PEOPLE}|{THINGS})?id|key"
     return bool(words) and (words[0] == "id" or bool(re.fullmatch(last, words[-1])))
 
 
 def named_like_a_person(name: str) -> bool:
-    return any(re.fullmatch(rf"({_PEOPLE})s?(id)?", word) for word in _words(name))
+    return any(re.fullmatch(rf"({PEOPLE})s?(id)?", word) for word in words_of(name))
 
 
 def are_whole(numbers: pa.ChunkedArray) -> bool:
@@ -56,28 +61,39 @@ def counts_rows(numbers: pa.ChunkedArray) -> bool:
     return np.count_nonzero(seen) == count and np.gcd.reduce(offsets) == 1
 
 
-def is_near_unique(values: pa.ChunkedArray, entities: np.ndarray | None) -> bool:
-    """Whether nearly every text belongs to one entity. `entities` holds a code for each row."""
-    if entities is None and _repeats_early(values):
+def are_long(numbers: np.ndarray) -> bool:
+    """Whether these are whole numbers, most of 7 digits or more, as phones and accounts are."""
+    if not len(numbers) or np.median(np.abs(numbers)) < LONG_NUMBER:
         return False
-    if all(len(part.unique()) < FEWEST_ENTITIES for part in (probe(values), values)):
-        return False
-    levels, rows = distinct(as_text(values))
-    size, codes = len(levels), rows.drop_null().to_numpy()
-    if size < FEWEST_ENTITIES:
-        return False
-    if entities is not None:
-        owners = entities[rows.is_valid().to_numpy()] if rows.null_count else entities
-        if size < np.count_nonzero(np.bincount(owners)) / 10:
-            return False
-        codes = pc.unique(owners.astype(np.int64) * size + codes).to_numpy() % size
-    # One stand-in such as "unknown" does not make a column of addresses a category.
-    stand_in = np.bincount(codes).max() - 1 if size >= max(FEWEST_ID_VALUES, len(codes) / 10) else 0
-    return size >= _NEAR_UNIQUE * (len(codes) - stand_in)
+    return bool((np.abs(numbers) < 2**63).all() and (numbers == np.rint(numbers)).all())
 
 
-def _repeats_early(values: pa.ChunkedArray) -> bool:
-    """Whether the first rows already hold too many repeats, so that the rest need no count."""
-    counts = values.slice(0, len(values) // 3).drop_null().value_counts().field("counts")
-    repeats = np.sort(counts.to_numpy())[:-1] - 1  # the commonest may be a stand-in
-    return repeats.sum() > (1 - _NEAR_UNIQUE) * (len(values) - values.null_count)
+def entities_per_value(codes: pa.ChunkedArray, entities: np.ndarray | None) -> np.ndarray:
+    """How many entities hold each code. Without `entities`, each row is one."""
+    present = codes.drop_null().to_numpy()
+    if entities is not None and len(present):
+        size = int(present.max()) + 1
+        owners = entities[codes.is_valid().to_numpy()] if codes.null_count else entities
+        present = pc.unique(owners.astype(np.int64) * size + present).to_numpy() % size
+    return np.bincount(present)
+
+
+def is_near_unique(holders: np.ndarray) -> bool:
+    """Whether nearly every value belongs to one entity, given how many entities hold each.
+
+    Stand-ins such as "unknown" are set aside, as long as the rest are a tenth of the column.
+    """
+    if len(holders) >= max(FEWEST_ENTITIES, NEAR_UNIQUE * holders.sum()):
+        return True
+    rare = holders[holders < FEWEST_TO_SHOW]
+    return len(rare) >= max(FEWEST_ID_VALUES, _OPEN_ENDED * rare.sum(), holders.sum() / 10)
+
+
+def is_free_text(levels: pa.Array, holders: np.ndarray) -> bool:
+    """Whether the values, stock phrases aside, have several words and are each written once."""
+    rare = np.flatnonzero(holders < FEWEST_TO_SHOW)
+    open_ended = len(rare) >= max(FEWEST_ENTITIES, _OPEN_ENDED * holders[rare].sum())
+    if not len(rare) or not (open_ended or is_near_unique(holders)):
+        return False
+    words = pc.count_substring_regex(probe(levels.take(rare)), r"\p{Han}|[^\s\p{Han}]+")
+    return bool(np.median(words.to_numpy()) >= _PROSE_WORDS)

@@ -1,11 +1,25 @@
 """What the source says about its columns."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
+
+import pyarrow as pa
 
 from synth_pipeline.settings import MODELLED, Kind
 
 ValueType = Literal["number", "time", "boolean", "text"]
+
+
+class Original(Protocol):
+    """A table as it was read: an Arrow table, or a snapshot that loads columns on demand."""
+
+    @property
+    def column_names(self) -> list[str]: ...
+
+    @property
+    def num_rows(self) -> int: ...
+
+    def select(self, columns: list[str]) -> pa.Table: ...
 
 
 @dataclass(frozen=True)
@@ -15,6 +29,7 @@ class ColumnSpec:
     name: str
     kind: Kind
     type: ValueType
+    personal: bool = False  # its values identify people, although its kind is `categorical`
 
     @property
     def modelled(self) -> bool:

@@ -147,5 +147,6 @@ def test_the_two_nearest_owners_match_a_search_of_every_pair(seed):
     pairs = np.where(exclude[:, None] == owners, 1, all_distances(queries, table))
     by_owner = [pairs[:, owners == owner].min(axis=1) for owner in np.unique(owners)]
     expected = np.sort([*by_owner, np.ones(50)], axis=0)[:2]
-    found = GowerIndex(table, owners).search_two(queries, exclude)
-    np.testing.assert_allclose(found, expected, rtol=2e-6)
+    first, nearest, second = GowerIndex(table, owners).search_two(queries, exclude)
+    np.testing.assert_allclose([first, second], expected, rtol=2e-6)
+    np.testing.assert_allclose(pairs[np.arange(50), nearest], first, rtol=2e-6)

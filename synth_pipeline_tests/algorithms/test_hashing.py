@@ -4,7 +4,13 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from synth_pipeline.algorithms.hashing import add_column, hash_runs, other_holders, possibly_among
+from synth_pipeline.algorithms.hashing import (
+    add_column,
+    count_other_holders,
+    hash_runs,
+    other_holders,
+    sample_by_value,
+)
 from synth_pipeline_tests.metrics.plain import quick
 
 
@@ -39,11 +45,28 @@ def test_runs_are_equal_only_with_the_same_rows_in_the_same_order():
     assert len(set(plain)) == len(set(runs)) == len(set(zip(plain, runs, strict=True)))
 
 
-def test_the_filter_keeps_every_wanted_hash_and_few_others():
+def test_a_sample_by_value_keeps_the_same_hashes_in_any_table():
     hashes = hashed(np.arange(100_000)[:, None])
-    found = possibly_among(hashes, hashes[::100])
-    assert found[::100].all()
-    assert found.sum() < 1_050
+    kept, other = set(hashes[sample_by_value(hashes, 0.1)]), hashes[::-3].copy()
+    assert 9_500 < len(kept) < 10_500
+    assert set(other[sample_by_value(other, 0.1)]) == kept & set(other)
+
+
+HELD = st.lists(st.tuples(st.integers(0, 5), st.integers(0, 3)), max_size=25)
+
+
+@settings(quick, max_examples=150)
+@given(HELD, HELD)
+def test_other_holders_in_another_table(known, asked):
+    def arrays(rows):
+        hashes, owners = np.array(rows).reshape(-1, 2).T
+        return hashes.astype(np.uint64), owners.astype(np.int32)
+
+    expected = [
+        min(2, len({other for held, other in known if held == value} - {owner}))
+        for value, owner in asked
+    ]
+    assert count_other_holders(*arrays(known), *arrays(asked)).tolist() == expected
 
 
 @settings(quick, max_examples=150)

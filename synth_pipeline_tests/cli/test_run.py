@@ -165,6 +165,11 @@ def test_the_rules_that_init_lists_can_be_pinned(project):
     assert command("run", "pinned.yaml", *flags).exit_code == 1
 
 
+def test_init_ignores_a_list_column(project):
+    people(0).assign(tags=lambda table: [[age] for age in table["age"]]).to_parquet("tags.parquet")
+    assert yaml.safe_load(command("init", "tags.parquet").stdout)["columns"]["tags"] == "ignore"
+
+
 def test_init_names_an_unknown_column():
     result = command("init", "source.parquet", "--key", "citty")
     assert result.exit_code == 2 and "Did you mean 'city'?" in result.stderr

@@ -48,10 +48,10 @@ def test_every_table_can_be_read_back_from_the_shared_codes():
         assert joined.label(joined.codes[span][0]) == str(table["joined"][0])
 
 
-def test_identifiers_are_no_features_and_keep_no_text():
+def test_identifiers_are_no_features_and_have_no_label():
     tables = compare(identified(people(50)), identified(people(50, 1), 1))
     assert [column.name for column in tables.features] == list(people(50))
-    assert tables.columns["email"].levels.dtype == np.int64
+    assert tables.columns["email"].label(0) == tables.columns["row_id"].label(0) == "(hidden)"
 
 
 def test_a_source_of_identifiers_alone_is_refused():

@@ -24,19 +24,6 @@ SOURCE, FRESH, HOLDOUT = trio(people, ROWS)
 MOVE = pd.Timedelta(days=3, seconds=17)
 
 
-@pytest.fixture(params=[True, False], ids=["holdout", "no holdout"])
-def leaks(request):
-    """The privacy checks that block, with the holdout and without it."""
-
-    def blocking(source, synthetic, holdout, **settings):
-        given = holdout if request.param else None
-        card = evaluate(source, synthetic, given, families=["privacy"], **settings)
-        assert all(check.status != "error" for check in card.checks)
-        return blockers(card)
-
-    return blocking
-
-
 def planted(copies, rows, fresh=FRESH):
     """Fresh rows, of which some are replaced."""
     return pd.concat([fresh.iloc[rows:], copies.iloc[:rows]], ignore_index=True)

@@ -109,7 +109,7 @@ def test_logs_metadata_and_files_of_a_dagster_run(tables, tmp_path, capfd, caplo
             instance=instance, raise_on_error=False
         )
         events = repr(instance.all_logs(result.run_id))
-    assert "of them are source values" in events
+    assert "values of the source are in the candidate" in events
     files = [(tmp_path / "out" / name).read_text() for name in ("scorecard.json", "report.html")]
     assert shown("\n".join([events, *files, *capfd.readouterr(), caplog.text])) == set()
 

@@ -14,6 +14,7 @@ from synth_pipeline.metrics.registry import FAMILIES, METRICS
 from synth_pipeline_tests.samples import (
     VISITS,
     blockers,
+    customers,
     differences,
     find,
     having,
@@ -26,7 +27,10 @@ from synth_pipeline_tests.samples import (
 QUICK = {"topology": {"draws": 2, "landmarks": 16}, "compute": {"device": "cpu", "threads": 1}}
 SHAPES = {
     "rows": (
-        [identified(table, seed) for seed, table in enumerate(trio(people, 200))],
+        [
+            identified(table, seed).assign(note=customers(200, seed)["note"])
+            for seed, table in enumerate(trio(people, 200))
+        ],
         {"target": "tall", "sensitive": ["region"], "rules": {"adult": "age >= 18"}},
     ),
     "sessions": (trio(visits, 60), {"sessions": VISITS, "target": "device"}),
@@ -68,7 +72,8 @@ def test_the_order_of_the_candidates_columns_changes_no_check():
 def values(card):
     """The numbers that no seeded model or sample has a part in."""
     seeded = ("detection", "utility", "topology")
-    return {(c.metric, *sorted(c.subject)): c.value for c in card.checks if c.family not in seeded}
+    exact = [c for c in card.checks if c.family not in seeded and c.metric != "linkability"]
+    return {(c.metric, *sorted(c.subject)): c.value for c in exact}
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -177,7 +182,8 @@ def test_no_rows_score_the_worst_and_are_one_finding(shape):
     card = damaged(shape, "no rows")
     for check in card.checks:
         if check.status != "skipped" and not METRICS[check.metric].always_defined:
-            assert (check.value, check.status) == (METRICS[check.metric].worst, "fail"), check
+            worst = None if check.family == "privacy" else METRICS[check.metric].worst
+            assert (check.value, check.status) == (worst, "fail"), check
     assert [finding.metric for finding in card.findings] == ["min_rows"]
 
 

@@ -1,5 +1,6 @@
 """Each fault of form is counted exactly, and fails only its own check."""
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -268,3 +269,15 @@ def test_a_small_source_still_shows_absurd_values_and_a_cap():
     assert failing(fresh["x"]) == set()
     assert failing(fresh["x"].mask(fresh.index < 7, 1e4 + fresh["x"])) == {("out_of_range", "x")}
     assert failing(fresh["x"].clip(upper=fresh["x"].quantile(0.95))) == {("lost_categories", "x")}
+
+
+def test_a_rule_that_runs_out_of_memory_is_no_verdict():
+    rules = {"mine": "age < (SELECT len(list(n)) FROM range(3000000) t(n))"}
+    with pytest.raises(duckdb.OutOfMemoryException):
+        evaluate(
+            people(20),
+            people(20, 1),
+            families=["validity"],
+            rules=rules,
+            compute={"memory_limit": "20MB"},
+        )

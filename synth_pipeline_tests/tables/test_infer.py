@@ -1,5 +1,7 @@
 """Kinds and types follow from the source's values, stored as they are or as text."""
 
+from uuid import UUID
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,6 +54,24 @@ CASES = {
     "few addresses": ("a", np.where(COUNT % 30, None, EMAILS), "pii text"),
     "addresses and a stand-in": ("a", np.where(COUNT % 2, "unknown", EMAILS), "pii text"),
     "phone numbers": ("a", [f"+4915{n * 7919:08}" for n in COUNT], "pii text"),
+    "three addresses": ("a", EMAILS[COUNT % 3], "pii text"),
+    "repeated phones": ("a", [f"(555) 010-{n % 50:04}" for n in COUNT], "pii text"),
+    "repeated cards": ("a", [f"4000 1234 5678 {n % 50:04}" for n in COUNT], "pii text"),
+    "repeated streets": ("a", [f"{n % 50} Mill Road" for n in COUNT], "pii text"),
+    "repeated UUIDs": ("a", [str(UUID(int=7**40 + n % 50)) for n in range(ROWS)], "pii text"),
+    "long codes of products": ("sku", [f"A-{n % 50:08}" for n in COUNT], "categorical text"),
+    "named surnames": ("LastName", [f"n{n % 50}" for n in COUNT], "pii text"),
+    "named phones": ("home_phone_no", 5_550_100_000 + COUNT % 50 * 7, "pii number"),
+    "about a phone": ("phone_type", [f"n{n % 50}" for n in COUNT], "categorical text"),
+    "whether there is one": ("phone", cycle("some", "other"), "categorical text"),
+    "bands": ("a", [f"{n % 50}0000-{n % 50}9999" for n in COUNT], "categorical text"),
+    "notes": ("a", [f"we called them {n} times" for n in COUNT], "text text"),
+    "notes among stock phrases": (
+        "a",
+        [f"we called them {n} times" if n < 50 else "no answer" for n in COUNT],
+        "text text",
+    ),
+    "long labels": ("a", [f"cause of death no. {n % 300}" for n in COUNT], "categorical text"),
     "many categories": ("a", [f"shop {n % 300}" for n in COUNT], "categorical text"),
     "a thin tail": ("a", np.where(COUNT % 30, "US", EMAILS), "categorical text"),
     "codes": ("a", cycle("007", "7"), "categorical text"),
@@ -134,9 +154,17 @@ def test_sessions_and_the_target_set_kinds():
 
 def test_text_is_near_unique_among_entities_not_rows():
     owner = COUNT // 25
-    table = {"owner": owner, "email": EMAILS[owner], "shop": [f"s{n}" for n in COUNT % 60]}
-    assert kinds(table)["email"] == "categorical"
-    assert kinds(table, entity="owner") == {"owner": "id", "email": "pii", "shop": "categorical"}
+    table = {"owner": owner, "tag": [f"t{n}" for n in owner], "shop": [f"s{n}" for n in COUNT % 60]}
+    assert kinds(table)["tag"] == "categorical"
+    assert kinds(table, entity="owner") == {"owner": "id", "tag": "pii", "shop": "categorical"}
+
+
+def test_a_personal_column_that_repeats_is_the_entity_only_if_it_names_one_person():
+    table = {"contact": EMAILS[COUNT // 4], "surname": [f"n{n % 300}" for n in COUNT]}
+    assert entity(table) == entity(table | {"order_id": COUNT // 2}) == "contact"
+    assert entity(table | {"customer_id": COUNT // 4}) == "customer_id"
+    assert entity(table | {"customer_id": COUNT}) is None
+    assert entity({"surname": table["surname"], "store_email": table["contact"]}) is None
 
 
 def test_the_entity_is_the_id_that_repeats_and_names_a_person():

@@ -49,10 +49,10 @@ class GowerIndex:
 
     def search_two(
         self, queries: Records, exclude: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """As `search`, each query's distances to its nearest owner and to the next one."""
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """As `search`, with each query's distance to the second nearest owner as a third array."""
         hunt = self._hunt(queries, exclude, two=True)
-        return self._mean(hunt.nearest), self._mean(hunt.limits)
+        return self._mean(hunt.nearest), hunt.rows, self._mean(hunt.limits)
 
     def _mean(self, sums: np.ndarray) -> np.ndarray:
         return np.where(np.isinf(sums), 1, sums.astype(np.float64) / max(sum(self._widths), 1))

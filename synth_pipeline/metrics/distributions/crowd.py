@@ -3,8 +3,9 @@
 import numpy as np
 
 from synth_pipeline.comparison import Comparison
+from synth_pipeline.tables.kinds import FEWEST_TO_SHOW
 
-CROWD = 5
+CROWD = FEWEST_TO_SHOW
 
 
 def nameable(

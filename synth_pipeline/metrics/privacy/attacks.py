@@ -4,10 +4,10 @@ import numpy as np
 
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.metrics.base import Chart, Measurement, Output, metric, skipped
-from synth_pipeline.metrics.privacy.copies import MEMORISED
-from synth_pipeline.metrics.privacy.distances import TINY
+from synth_pipeline.metrics.privacy.exposure import MEMORISED
 from synth_pipeline.metrics.privacy.records import incomplete, views
 from synth_pipeline.metrics.privacy.search import (
+    closest_in_candidate,
     closest_in_source,
     index_of,
     lookup_sampling,
@@ -21,6 +21,7 @@ from synth_pipeline.noise import Estimate, compare_shares
 from synth_pipeline.settings import Role
 
 _FALSE_POSITIVES = 0.01
+_TINY = 1e-9  # added to both sides of a ratio of distances, so that 0 over 0 is 1
 _CLOSE_GUESS = 0.025  # of the source's ranks, either way
 _REAL: list[Role] = ["source", "holdout"]
 
@@ -48,12 +49,8 @@ def membership(tables: Comparison) -> Output:
         yield damage
         return
     view = views(tables)[0]
-    to_real, index = closest_in_source(tables, view), index_of(tables, view, "synthetic")
-    members, others = (
-        (index.search(records(tables, view, lookups(tables, role)))[0] + TINY)
-        / (to_real[role].first + TINY)
-        for role in _REAL
-    )
+    to_real, to_made = closest_in_source(tables, view), closest_in_candidate(tables, view)
+    members, others = ((to_made[role][0] + _TINY) / (to_real[role].first + _TINY) for role in _REAL)
     ordered = np.sort(others)
     bar = ordered[int(_FALSE_POSITIVES * len(ordered))]
     found, false, noise = _members_against_others(tables, [members < bar, others < bar])
@@ -108,8 +105,8 @@ def attribute_inference(tables: Comparison) -> Output:
         if problem := holdout_problem(tables) or ("" if known else "no other column is known"):
             yield skipped(problem, name)
             continue
-        if not tables.rows["synthetic"]:
-            yield Measurement(None, subject=(name,))
+        if damage := incomplete(tables, name):
+            yield damage
             continue
         index, codes, hits = index_of(tables, known, "synthetic"), secret.codes, []
         for role in _REAL:

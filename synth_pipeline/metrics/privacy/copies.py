@@ -1,102 +1,119 @@
-"""Synthetic rows that repeat source rows."""
+"""Real records that the candidate repeats, whole or in part."""
 
-from itertools import chain
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from synth_pipeline.algorithms.hashing import other_holders
 from synth_pipeline.comparison import Comparison
 from synth_pipeline.metrics.base import Measurement, Output, Sampling, metric
-from synth_pipeline.metrics.privacy.matching import (
-    MOST_MATCHED,
-    Look,
-    Matches,
-    allow_half_the_reference,
-    certain_copies,
-    unusual_matches,
+from synth_pipeline.metrics.privacy.exposure import (
+    MEMORISED,
+    Strictness,
+    measure_exposure,
+    real_tables,
 )
-from synth_pipeline.metrics.privacy.records import incomplete, views
-from synth_pipeline.metrics.shares import excess_share
-from synth_pipeline.metrics.validity.holdout import real_roles
-from synth_pipeline.metrics.wording import percent
+from synth_pipeline.metrics.privacy.matching import OVERSTATED, Hashes, Search, sampled_share
+from synth_pipeline.metrics.privacy.projections import (
+    Projection,
+    entity_columns,
+    key_columns,
+    keys,
+    personal_columns,
+)
+from synth_pipeline.metrics.privacy.records import View, decoy, incomplete, views
+from synth_pipeline.settings import Role
 
-MEMORISED = "the generator has memorised training records"
-_RARE = 0.0025
-_HANDFUL = 5
+MOST_MATCHED = 200_000  # rows of a table that are looked up, where they are looked up many times
+_TOLERANCE = 0.005
+_WHOLE = Strictness(chance_share=1, tolerance=_TOLERANCE, fewest=1, whole=True)
+_PARTIAL = Strictness(chance_share=0.0025, tolerance=_TOLERANCE)
+# A generator that draws each value from real rows like the one it is making meets a few keys.
+_KEY = Strictness(chance_share=1, tolerance=0.05, fewest=0)
+_UNIQUE_KEY = 0.9  # of the source's rows; with more repeats it names a product or a route
 
 
-def _holdout_copies(tables: Comparison, hashes: np.ndarray) -> Measurement:
-    """The holdout is real too, and is easily given as the candidate by mistake."""
-    rows = tables.rows["holdout"]
-    holders = other_holders(np.roll(hashes, rows), np.zeros(len(hashes), np.int32), rows)
-    found = excess_share(tables, np.roll(holders, -rows) > 0)
-    found.tolerance = max((found.reference or 0.0) / 2, _RARE)
-    found.summary = (
-        f"{percent(found.value or 0.0)} of the synthetic rows equal a row of the holdout."
-    )
-    found.cause = "the paths are mixed up, or the generator was trained on the holdout"
-    return found
+def _measure(
+    projection: Projection,
+    columns: View,
+    strictness: Strictness,
+    share: float = 1,
+    tail: float = OVERSTATED,
+) -> Iterator[Measurement]:
+    """The exposure in one projection of `columns`. A `share` of its hashes is looked up."""
+    tables = projection.tables
+
+    def of_table(role: Role, hashes: np.ndarray) -> Hashes:
+        owners = tables.entities.of_row[tables.span(role)]
+        return Hashes(hashes, owners, tables.positions(role)).sampled(share)
+
+    def shuffled() -> Hashes | None:
+        if not (stand_in := decoy(tables, columns)):
+            return None
+        return of_table("synthetic", projection.rehash(stand_in, tables.span("synthetic")))
+
+    asked = {role: of_table(role, projection.hashes[tables.span(role)]) for role in tables.roles}
+    search = Search(asked, projection.surprisal, tables.rows, decoy=shuffled, tail=tail)
+    for roles in real_tables(tables):
+        exposure, unique = search.exposure(roles)
+        is_name = all(column.identifying for column in projection.view)
+        if strictness is _KEY and unique < _UNIQUE_KEY and not is_name:
+            continue
+        how = f"belong to one entity alone and are in the candidate{projection.how}"
+        for found in measure_exposure(exposure, strictness, "records", how):
+            if not unique and strictness is _WHOLE and not projection.how and roles[0] == "source":
+                found.skipped = "every real record has an exact twin in the source"
+            yield found
 
 
 @metric(
     "privacy",
-    label="share of rows that repeat a source row",
-    tolerance=0.0,
+    label="share of real records that are copied",
+    tolerance=_TOLERANCE,
     needs=("interarrivals",),
     cause=MEMORISED,
 )
 def exact_copies(tables: Comparison) -> Output:
-    """The share of synthetic rows that equal a source row, whatever their ids."""
+    """The share of real records that only one entity has and the candidate repeats, ids aside."""
     if damage := incomplete(tables):
         yield damage
         return
-    look, rows = Look.at(tables, views(tables)[0]), np.arange(tables.total_rows, dtype=np.int32)
-    matches = Matches.find(tables, look.hashes, rows, rows, look.surprisal)
-    hits = matches.holders > 0
-    found = [excess_share(tables, hits, against=role, matches=True) for role in real_roles(tables)]
-    for one in found:
-        one.detail = f"They number {np.count_nonzero(hits[tables.span('synthetic')]):,}."
-    if (certain := matches.beyond_chance(1)) is not None:
-        copies = certain_copies(
-            tables, certain, rows, f"They number {np.count_nonzero(certain):,}."
-        )
-        found.insert(0 if copies.value == found[0].value else len(found), copies)
-    yield from allow_half_the_reference(found)
-    if "holdout" in tables.roles:
-        yield _holdout_copies(tables, look.hashes)
+    view = views(tables)[0]
+    yield from _measure(Projection.of(tables, view), view, _WHOLE)
+    if own := personal_columns(tables, unique=True):
+        # A value that is unique in the source is rarer than one in so many rows, which is all that
+        # counting can show. So here the usual allowance for related columns is not made.
+        view = tuple(dict.fromkeys(view + own))
+        named = Projection.of(tables, view, ", personal values included")
+        yield from _measure(named, view, _WHOLE, tail=1)
 
 
 @metric(
     "privacy",
-    label="share of rows that repeat a rare source row",
-    tolerance=0.005,
+    label="share of real records that are copied in part",
+    tolerance=_TOLERANCE,
     needs=("interarrivals",),
-    cause=f"{MEMORISED}, or only masks them",
+    cause=f"{MEMORISED}, or replaces only some of their columns",
 )
 def rare_copies(tables: Comparison) -> Output:
-    """The share of synthetic rows that repeat an unusual record of one source entity: whole, under
-    a moved clock, in all columns but one, or in their categories."""
+    """The share of real records of which the candidate repeats an unusual part: all columns but
+    one, all but the clock, the categories, the entity's own columns, or a key of two or three."""
     if damage := incomplete(tables):
         yield damage
         return
-    rows = np.arange(tables.total_rows, dtype=np.int32)
-    samples = {
-        r: tables.sample(tables.positions(r), MOST_MATCHED, f"matched {r}") for r in tables.roles
-    }
-    asked = np.concatenate(list(samples.values()))
-
-    def judge(look: Look) -> list[Measurement]:
-        matches = Matches.find(
-            tables, look.hashes, rows, asked, lambda some: look.surprisal(asked[some])
-        )
-        detail = f"They equal a record that only one source entity has{look.how}."
-        found = unusual_matches(tables, matches.scores(), asked, _RARE, detail)
-        if (certain := matches.beyond_chance(_HANDFUL)) is not None:
-            found.append(certain_copies(tables, certain, asked, detail))
-        return found
-
+    share = sampled_share(tables.rows, MOST_MATCHED)
     for number, view in enumerate(views(tables)):
-        whole = Look.at(tables, view, ", the clock aside" if number else "")
-        for look in chain([whole], () if number else whole.partial()):
-            yield from judge(look)
-    yield Sampling("rows looked up", len(asked), tables.total_rows)
+        whole = Projection.of(tables, view, ", the clock aside" if number else "")
+        yield from _measure(whole, view, replace(_PARTIAL, whole=True), share)
+        for part in () if number else _parts(whole):
+            yield from _measure(part, view, _PARTIAL, share)
+    for key in keys(tables):
+        yield from _measure(key, key_columns(tables), _KEY, share)
+    yield Sampling("rows looked up", round(share * tables.total_rows), tables.total_rows)
+
+
+def _parts(whole: Projection) -> Iterator[Projection]:
+    categories = [column for column in whole.view if not column.continuous]
+    yield from whole.without_each_column()
+    yield from whole.keeping(categories, ", in every category")
+    yield from whole.keeping(entity_columns(whole.tables, whole.view), ", in what never changes")

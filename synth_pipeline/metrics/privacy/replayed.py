@@ -1,150 +1,184 @@
-"""Identifying values of the source that come back."""
+"""Identifying values of the real tables that come back."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from synth_pipeline.algorithms.counting import count
-from synth_pipeline.algorithms.hashing import other_holders
-from synth_pipeline.comparison import Column, Comparison, shared
-from synth_pipeline.comparison.identifiers import serials_of_text
-from synth_pipeline.metrics.base import Measurement, Output, Sampling, metric
-from synth_pipeline.metrics.privacy.matching import allow_half_the_reference
-from synth_pipeline.metrics.shares import excess_share
-from synth_pipeline.metrics.validity.holdout import real_roles
-from synth_pipeline.metrics.values import source_values
-from synth_pipeline.settings import MODELLED
+from synth_pipeline.algorithms.hashing import among
+from synth_pipeline.algorithms.words import Listed, Wanted, search
+from synth_pipeline.comparison import Comparison
+from synth_pipeline.memory import column_threads
+from synth_pipeline.metrics.base import Measurement, Output, metric, skipped
+from synth_pipeline.metrics.each import each
+from synth_pipeline.metrics.privacy.exposure import (
+    Exposure,
+    Matches,
+    Strictness,
+    measure_exposure,
+    real_tables,
+)
+from synth_pipeline.metrics.privacy.identifiers import Identifiers, has_new_tokens, may_identify
+from synth_pipeline.metrics.privacy.matching import Search, joined
+from synth_pipeline.metrics.privacy.texts import TextColumn, text_columns
+from synth_pipeline.metrics.wording import listed
+from synth_pipeline.parallel import thread_map
+from synth_pipeline.settings import Role
+from synth_pipeline.tables.kinds import FEWEST_ENTITIES
 
-_LONG_NUMBER = 1_000_000
-_NEAR_UNIQUE = 0.9
-_HANDFUL = 4
-_NEIGHBOURS = (-2, -1, 1, 2)
+PASSED_THROUGH = "the column is passed through, not replaced; if that is safe, list it in `public`"
+_TOLERANCE = 0.005
+_VALUE = Strictness(chance_share=1, tolerance=_TOLERANCE, whole=True)
+_KNOWN = 5  # more strength than chance is due to reach, which leaves it odds of 1 in 150
+_SHORTEST_ELSEWHERE = 7  # characters; shorter values turn up in other columns by chance
+_ELSEWHERE = 2  # times as many chance matches are due if a second column has such values
 
-
-def _is_long_number(tables: Comparison, column: Column) -> bool:
-    """Whether the source holds near-unique whole numbers of 7 digits or more."""
-    if column.facts.type != "number" or column is tables.time:
-        return False
-    values = source_values(tables, column)
-    if not len(values) or np.median(np.abs(values)) < _LONG_NUMBER:
-        return False
-    holders = tables.holders(column.codes, column.cells)[:-1]
-    whole = bool((np.abs(values) < 2**63).all() and (values == np.rint(values)).all())
-    return whole and len(values) >= _NEAR_UNIQUE * holders.sum()
-
-
-def _serials(column: Column) -> np.ndarray:
-    """A 64-bit number for each level, such that successive serial numbers differ by one."""
-    levels = column.levels
-    if levels.dtype.kind == "f":
-        levels = np.rint(np.clip(levels, -(2.0**62), 2.0**62))
-    return levels.astype(np.int64).view(np.uint64)
+Occurrences = dict[TextColumn, Listed]
 
 
-def _uses(tables: Comparison, column: Column) -> np.ndarray:
-    """A position for each value that an entity holds, however many of its rows repeat it."""
-    codes, owners = column.codes, tables.entities.of_row
-    if tables.entities.total == tables.total_rows:
-        return np.flatnonzero(codes != column.null).astype(np.int32)
-    last = np.empty(tables.entities.total, np.int32)
-    last[owners] = np.arange(len(owners), dtype=np.int32)
-    kept = codes != codes[last][owners]
-    kept[last] = True
-    return np.flatnonzero(kept & (codes != column.null)).astype(np.int32)
+def _wanted(sought: list[Identifiers]) -> Wanted:
+    hashes, lengths = zip(*(one.wanted for one in sought), strict=True)
+    return Wanted.of(np.concatenate(hashes), np.concatenate(lengths))
 
 
-def _replayed(tables: Comparison, column: Column) -> Output:
-    name, positions = column.name, _uses(tables, column)
-    values, owners = _serials(column)[column.codes[positions]], tables.entities.of_row[positions]
-    source, synthetic = (tables.part(positions, role) for role in ("source", "synthetic"))
-    if name == tables.layout.entity:  # its blocks are not other entities
-        owners = tables.owners.of_row[positions]
-    holders = other_holders(values, owners, source.stop)
-    # A placeholder that many hold, such as "none", identifies nobody and would drown the rest.
-    hits = holders == 1 if (holders[source] < 2).mean() > 0.2 else holders > 0
-    found = [
-        excess_share(tables, hits, name, positions=positions, against=role, matches=True)
-        for role in real_roles(tables)
-    ]
-    beside = 0.0
-    if column.facts.kind != "pii" or column.facts.type == "number":
-        # A counter hits the source's values as often as the numbers next to its own do.
-        some = tables.sample(np.arange(synthetic.start, synthetic.stop), 25_000, "neighbours")
-        yield Sampling(f"values of {name} tried as a counter", len(some), len(values[synthetic]))
-        shifted = np.add.outer(values[some].view(np.int64), _NEIGHBOURS).ravel().view(np.uint64)
-        known = np.r_[values[source], shifted]
-        near = other_holders(known, np.zeros(len(known), np.int32), source.stop)[source.stop :]
-        beside = float((near > 0).mean()) if len(near) else 0.0
-    for one in found:
-        one.detail = f"{int(np.count_nonzero(hits[synthetic])):,} of them are source values."
-        if beside > (one.reference or 0.0):
-            one.reference = beside
-            one.noise += float(np.sqrt(beside * (1 - beside) / len(values[synthetic])))
-            one.skipped = "its values are a counter" if beside >= 2 / 3 else ""
-    certain = not beside and _never_coincide(tables, column, holders, positions)
-    yield from allow_half_the_reference(found, certain)
+def _search(
+    columns: list[TextColumn], wanted: Wanted, chosen: Callable[[TextColumn], np.ndarray]
+) -> Occurrences:
+    def searched(column: TextColumn) -> Listed:
+        return search(column.texts, np.flatnonzero(chosen(column)), wanted)
+
+    found = thread_map(searched, columns, columns[0].tables.threads)
+    return dict(zip(columns, found, strict=True))
 
 
-def _never_coincide(
-    tables: Comparison, column: Column, holders: np.ndarray, positions: np.ndarray
-) -> bool:
-    """Whether a handful of replayed values is beyond chance, as hardly any others coincide."""
-    if any(holders[tables.part(positions, role)].any() for role in real_roles(tables)):
-        return False
-    synthetic = tables.part(positions, "synthetic")
-    codes, hits = column.codes[positions[synthetic]], holders[synthetic] > 0
-    repeated = np.count_nonzero(count(codes[~hits], column.cells) > 1)
-    return bool(len(np.unique(codes[hits])) >= _HANDFUL * (1 + repeated))
+def _occurrences(
+    sought: list[Identifiers], columns: list[TextColumn]
+) -> dict[Identifiers, Occurrences]:
+    """Where each column's identifiers occur. The real texts show what chance gives, so they are
+    searched only for those of which the candidate has any."""
+    made = _search(columns, _wanted(sought), lambda column: column.held_by("synthetic"))
+    returned = np.concatenate([own.hashes for own in made.values()])
+    sought = [one for one in sought if len(returned) and among(one.wanted[0], returned).any()]
+    if not sought:
+        return {}
+    found = _search(columns, _wanted(sought), lambda column: np.ones(len(column.levels), bool))
+    result = {}
+    for one in sought:
+        hashes, lengths = one.wanted
+        long = hashes[lengths >= _SHORTEST_ELSEWHERE]
+        result[one] = {c: own.among(hashes if c is one.text else long) for c, own in found.items()}
+    return result
 
 
-@shared
-def _text_serials(tables: Comparison, column: Column) -> np.ndarray:
-    if column.facts.kind != "categorical":
-        return column.levels
-    return serials_of_text(column.level_table["level"], tables.settings.compute)
+def _measure(one: Identifiers, values: Search, how: str) -> Iterator[Measurement]:
+    asked, searched, name = values.asked, values.searched or {}, one.text.name
+
+    @cache
+    def neighbours() -> dict[Role, Matches]:
+        beside = one.text.spread(one.neighbours)
+        found = {}
+        for role in beside.keys() - {"synthetic"}:
+            own = replace(beside[role], places=one.neighbour_places[beside[role].places])
+            if len(own.hashes) >= FEWEST_ENTITIES:
+                hits = own.other_holders(searched["synthetic"]) > 0
+                found[role] = replace(values, asked={role: own}).matches(role, hits)
+                # No one meets the neighbour of a long random number without knowing that number.
+                found[role].strength[found[role].strength > values.due("source") + _KNOWN] = 0
+        return found
+
+    def measured(exposure: Exposure, what: str) -> Iterator[Measurement]:
+        return measure_exposure(replace(exposure, by_decoy=neighbours), _VALUE, what, how, name)
+
+    for group in real_tables(one.tables):
+        if not (roles := [role for role in group if len(asked[role].hashes)]):
+            continue
+        exposure, unique = values.exposure(roles)
+        if unique:
+            yield from measured(exposure, "values")
+        if len(roles) > 1 and unique < 1:
+            yield from measured(_against_holdout(one, values), "distinct values")
 
 
-def _elsewhere(tables: Comparison, column: Column) -> Measurement:
-    """The share of rows that hold one of a pii column's source values in another column."""
-    known = column.levels[tables.counts(column, "source")[:-1] == 1]
-    hits = np.zeros(tables.total_rows, bool)
-    for other in tables.columns.values():
-        if other is not column and other.facts.type == "text":
-            moved = pc.is_in(pa.array(_text_serials(tables, other)), pa.array(known))
-            if pc.any(moved).as_py():
-                hits |= np.append(moved, False)[other.codes]
-    found = excess_share(tables, hits, column.name)
-    found.detail = "They are this column's source values, in another column."
-    return found
+def _against_holdout(one: Identifiers, values: Search) -> Exposure:
+    """The source's distinct values, with the holdout to show how many come back by chance.
+
+    A household may share a value. Its members then match each other, though strangers would not.
+    """
+    asked, searched = values.asked["source"], values.searched or {}
+    distinct = asked.take(np.unique(asked.places, return_index=True)[1])
+    codes = one.listed.text[distinct.places]
+    distinct = replace(distinct, owners=codes + one.tables.entities.total, records=codes)
+    fresh = replace(
+        values,
+        asked=values.asked | {"source": distinct},
+        searched=searched | {"source": searched["holdout"]},
+        sizes=values.sizes | {"source": values.sizes["holdout"]},
+    )
+    return fresh.exposure(["source"])[0]
 
 
-def _from_holdout(tables: Comparison, column: Column) -> Measurement:
-    """The holdout's people are real too."""
-    known = column.levels[tables.counts(column, "holdout")[:-1] == 1]
-    hits = np.append(pc.is_in(pa.array(column.levels), pa.array(known)), False)[column.codes]
-    found = excess_share(tables, hits, column.name)
-    found.detail = "They are values of the holdout."
-    return found
+def _replayed(one: Identifiers, found: Occurrences, public: np.ndarray) -> Iterator[Measurement]:
+    """In the column itself, and then in any."""
+    tables, inside = one.tables, found.pop(one.text, one.listed.where(slice(0)))
+    asked = one.text.spread(one.listed)
+    if len(public):
+        asked = {role: own.take(~among(own.hashes, public)) for role, own in asked.items()}
+    searched = joined(
+        [asked, one.text.spread(inside.where(inside.hashes != one.whole[inside.text]))]
+    )
+    sizes = {role: len(rows) for role, rows in one.text.holdings.items()}
+    values = Search(asked, lambda _, places, __: one.surprisal(places), sizes, searched, tail=1)
+    yield from _measure(one, values, "are in the candidate")
+
+    elsewhere = {column: column.spread(own) for column, own in found.items() if len(own.text)}
+    if names := [column.name for column, own in elsewhere.items() if len(own["synthetic"].hashes)]:
+        usual = sizes["source"] * tables.rows["synthetic"] // tables.rows["source"]
+        values = replace(
+            values,
+            searched=joined([searched, *elsewhere.values()]),
+            sizes=sizes | {"synthetic": _ELSEWHERE * max(sizes["synthetic"], usual)},
+        )
+        # The name of an extra column is the candidate's own text, and may be a real value too.
+        known = [name for name in names if name in tables.columns]
+        where = listed(known) if known else "its extra columns"
+        yield from _measure(one, values, f"are in the candidate, counting those in {where}")
+
+
+def _checked(one: Identifiers, found: Occurrences, public: np.ndarray) -> Output:
+    """One column's measurements, or why it cannot be judged."""
+    measured = list(_replayed(one, found, public))
+    if measured and one.is_counter:
+        yield replace(measured[0], skipped="its values are a counter")
+    elif measured:
+        yield from measured
+    elif one.by_kind:
+        yield skipped("each of its values belongs to several entities", one.text.name)
 
 
 @metric(
     "privacy",
-    label="share of replayed values",
-    tolerance=0.0,
+    label="share of real values that come back",
+    tolerance=_TOLERANCE,
     always_defined=True,
     needs=("interarrivals",),
-    cause="the column is passed through, not replaced; if that is safe, list it in `public`",
+    cause=PASSED_THROUGH,
 )
 def replayed_values(tables: Comparison) -> Output:
-    """Per key, id, pii or ignored column, or column of long near-unique whole numbers, the share
-    of synthetic values that are the source's, whatever their case or spacing."""
-    for column in tables.columns.values():
-        if column.name in tables.settings.public or (
-            column.facts.kind in MODELLED and not _is_long_number(tables, column)
-        ):
-            continue
-        if tables.counts(column, "source")[:-1].any():
-            yield from _replayed(tables, column)
-            if column.facts.kind == "pii" and column.facts.type == "text":
-                looks = [_elsewhere, _from_holdout][: 1 + ("holdout" in tables.roles)]
-                yield from allow_half_the_reference([look(tables, column) for look in looks])
+    """Per column of identifying values, the share of them that one real entity has and the
+    candidate holds anywhere, whatever their case, spacing or punctuation."""
+    own, extra = text_columns(tables)
+    columns, public = [*own.values(), *extra], tables.settings.public
+    encoded = any(map(has_new_tokens, columns))
+    identifiers = thread_map(
+        lambda text: Identifiers(tables, text, encoded),
+        filter(may_identify, own.values()),
+        column_threads(tables.total_rows, tables.threads),
+    )
+    identifiers = [one for one in identifiers if one.is_real.any()]
+    exempt = [one.listed.hashes[one.is_real] for one in identifiers if one.text.name in public]
+    sought = [one for one in identifiers if one.text.name not in public]
+    if not sought:
+        return
+    found, shared = _occurrences(sought, columns), np.concatenate([np.empty(0, np.uint64), *exempt])
+    yield from each(tables, lambda _, one: _checked(one, found.get(one, {}), shared), sought)

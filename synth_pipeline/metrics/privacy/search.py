@@ -1,5 +1,6 @@
 """Exact closest-record searches, made once for every attack that needs them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,17 +63,41 @@ def lookup_sampling(tables: Comparison, roles: list[Role]) -> Output:
 
 @dataclass(frozen=True)
 class Closest:
-    """Distances to the closest source record, and to the closest of yet another entity."""
+    """For each row that was looked up, the distance to the closest row of another entity, that
+    row's place in its table, and the distance to the closest row of yet another entity."""
 
     first: np.ndarray
+    rows: np.ndarray
     second: np.ndarray
+
+
+def find_closest(
+    tables: Comparison, view: View, searched: Role, asked: Iterable[Role]
+) -> dict[Role, Closest]:
+    """Search one table for the lookups of others, or its own."""
+    index, owners, found = index_of(tables, view, searched), tables.entities.of_row, {}
+    for role in asked:
+        rows = lookups(tables, role)
+        found[role] = Closest(*index.search_two(records(tables, view, rows), owners[rows]))
+    return found
 
 
 @shared
 def closest_in_source(tables: Comparison, view: View) -> dict[Role, Closest]:
-    """For the synthetic and the real lookups. A source record never finds its own entity."""
-    index, owners, found = index_of(tables, view, "source"), tables.entities.of_row, {}
-    for role in ("synthetic", *real_roles(tables)):
-        rows = lookups(tables, role)
-        found[role] = Closest(*index.search_two(records(tables, view, rows), owners[rows]))
-    return found
+    """For the synthetic lookups, and those of the real tables that are like the source."""
+    return find_closest(tables, view, "source", ("synthetic", *real_roles(tables)))
+
+
+Nearest = tuple[np.ndarray, np.ndarray]  # distances, and the rows that they lead to
+
+
+def find_in_candidate(tables: Comparison, view: View, asked: Iterable[Role]) -> dict[Role, Nearest]:
+    """The closest synthetic row to each lookup of these real tables."""
+    index = index_of(tables, view, "synthetic")
+    return {role: index.search(records(tables, view, lookups(tables, role))) for role in asked}
+
+
+@shared
+def closest_in_candidate(tables: Comparison, view: View) -> dict[Role, Nearest]:
+    """`find_in_candidate` for every real table."""
+    return find_in_candidate(tables, view, (r for r in tables.roles if r != "synthetic"))

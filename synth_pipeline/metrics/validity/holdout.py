@@ -3,7 +3,7 @@
 import numpy as np
 
 from synth_pipeline.algorithms.hashing import other_holders
-from synth_pipeline.comparison import Comparison, shared
+from synth_pipeline.comparison import Column, Comparison, shared
 from synth_pipeline.errors import InputError
 from synth_pipeline.metrics.base import Measurement, Output, metric
 from synth_pipeline.metrics.privacy.records import views
@@ -14,6 +14,7 @@ from synth_pipeline.noise.estimate import TAIL, from_draws
 from synth_pipeline.settings import Role
 
 _DRIFT = 0.10
+_MOST_VALUES = 1_000  # of a number that is also compared value by value
 _FALSE_ALARMS = 1e-3
 _SO = "Privacy is judged as if there were no holdout."
 
@@ -44,6 +45,11 @@ def _refuse_repeats(tables: Comparison, same_entities: bool) -> None:
         )
 
 
+def _has_common_values(tables: Comparison, column: Column) -> bool:
+    values = np.count_nonzero(tables.counts(column, "source"))
+    return bool(values <= min(len(tables.entities.numbers["source"]) / 10, _MOST_VALUES))
+
+
 @shared
 def _drift(tables: Comparison) -> Measurement:
     overlap = _shared_entities(tables)
@@ -53,9 +59,16 @@ def _drift(tables: Comparison) -> Measurement:
         return Measurement(overlap, limit=0.0, detail=detail)
     deal, found = permutations(tables, "holdout"), []
     columns = [*tables.features, tables.time] if tables.time else tables.features
-    for column in columns:
-        value, reference, noise = from_draws(deal.distance(column))
-        limit = reference + margin(noise, _DRIFT, _FALSE_ALARMS / len(columns))
+    distances = [(column, deal.distance(column)) for column in columns]
+    # A price list that has moved a little has the same shape, yet no value in common.
+    distances += [
+        (column, deal.tv(column.codes, column.cells))
+        for column in columns
+        if column.continuous and _has_common_values(tables, column)
+    ]
+    for column, own in distances:
+        value, reference, noise = from_draws(own)
+        limit = reference + margin(noise, _DRIFT, _FALSE_ALARMS / len(distances))
         detail = f"It differs from the source most in '{column.name}'. {_SO}"
         found.append((value - limit, Measurement(value, reference, limit=limit, detail=detail)))
     return max(found, key=lambda pair: round(pair[0], 9))[1]

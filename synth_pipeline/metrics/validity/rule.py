@@ -31,6 +31,8 @@ def _source_breaches(tables: Comparison, name: str, predicate: str) -> np.ndarra
         about_sql = duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException
         reason = str(error).splitlines()[0] if isinstance(error, about_sql) else ""
         problem = reason or f"{type(error).__name__}."
+    except duckdb.OperationalError:  # out of memory or disk, which is no fault of the rule
+        raise
     except duckdb.Error as error:  # its message may quote a value
         problem = f"It fails on the source's values with {type(error).__name__}."
     raise InputError(f"rules: {name!r} cannot be used. {problem}")
@@ -50,6 +52,8 @@ def rule(tables: Comparison) -> Output:
         real = _source_breaches(tables, name, predicate)
         try:
             broken = _breaches(tables, "synthetic", predicate)
+        except duckdb.OperationalError:
+            raise
         except duckdb.Error as error:
             yield undefined(f"the rule fails on the candidate with {type(error).__name__}", name)
             continue

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from synth_pipeline.algorithms.counting import kernel
+from synth_pipeline.algorithms.compiled import kernel
 from synth_pipeline.metrics.validity.learned.rule import (
     EXCEPTIONS,
     MOST_PER_COLUMN,

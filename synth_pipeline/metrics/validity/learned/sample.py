@@ -167,7 +167,7 @@ def _usable(tables: Comparison) -> dict[str, str]:
     spellings = np.unique([name.casefold() for name in tables.columns], return_counts=True)
     unique = set(spellings[0][spellings[1] == 1].tolist())
     return {
-        name: column.facts.kind
+        name: "pii" if column.facts.personal else column.facts.kind
         for name, column in sorted(tables.columns.items())
         if column.facts.kind != "ignore" and name and name.casefold() in unique
     }
