@@ -62,6 +62,20 @@ class DataSet:
         return source, fresh, holdout
 
 
+def with_personal(folder: Path, tables: Tables, key: str | None, seed: int) -> Tables:
+    """A made-up e-mail address for each entity, and a real customer query as long as they last."""
+    random = np.random.default_rng(seed)
+    notes = np.split(random.permutation(load(folder, "banking77")["text"]), [5_200, 10_400])
+    changed = []
+    for table, own in zip(tables, notes, strict=True):
+        person = pd.Series(pd.factorize(table[key])[0] if key else range(len(table)))
+        emails = [f"u{number:x}@example.org" for number in random.integers(2**40, size=len(table))]
+        changed.append(
+            table.assign(email=person.map(pd.Series(emails)), note=person.map(pd.Series(own)))
+        )
+    return changed[0], changed[1], changed[2]
+
+
 _FLIGHTS = ("tailnum", "time_hour", "carrier", "origin", "dest", "dep_delay", "distance")
 _SEPSIS = ("case_id", "timestamp", "activity", "resource", "crp", "leucocytes")
 DATA_SETS = {

@@ -136,6 +136,21 @@ class Planter:
         zeros = {name: values.where(self.source[name] != 0, 0) for name, values in noisy.items()}
         return self._leak(self.source.assign(**zeros), size)
 
+    def _replayed(self, column: str, size: float, suffix: str = "") -> pd.DataFrame:
+        real, made = (table[column].dropna().unique() for table in (self.source, self.fresh))
+        count = round(size * min(len(real), len(made)))
+        chosen = self.random.choice(real, count, replace=False)
+        new = dict(zip(made[:count], (value + suffix for value in chosen), strict=True))
+        return self._with(column, self.fresh[column].map(lambda value: new.get(value, value)))
+
+    def values(self, size: float) -> pd.DataFrame:
+        """This share of the e-mail addresses is real, each on a fresh person."""
+        return self._replayed("email", size)
+
+    def passages(self, size: float) -> pd.DataFrame:
+        """This share of the notes is real, with a word added."""
+        return self._replayed("note", size, " Thanks")
+
     def shuffled_order(self, size: float) -> pd.DataFrame:
         """In this share of the sessions, the rows are shuffled among their times."""
         table = self.fresh.sort_values([self.key, self.time], kind="stable", ignore_index=True)
@@ -167,11 +182,14 @@ SIZES = {
     "lost_region": (0.02, 0.03, 0.05, 0.1, 0.15, 0.2),
     "copies": _SMALL,
     "near_copies": _SMALL,
+    "values": _SMALL[:-2],
+    "passages": _SMALL[2:-1],
     "shuffled_order": _LARGE,
     "reversed_sessions": _SMALL[3:],
     "cut_sessions": _LARGE[:-1],
 }
 NEED_SESSIONS = ("shuffled_order", "reversed_sessions", "cut_sessions")
+NEED_PERSONAL = ("values", "passages")  # the columns that `with_personal` adds
 # The column of `Planter` without which a fault cannot be planted.
 NEEDS = dict.fromkeys(NEED_SESSIONS, "key") | {
     "negative_amounts": "amount",
@@ -180,5 +198,5 @@ NEEDS = dict.fromkeys(NEED_SESSIONS, "key") | {
     "lost_region": "group",
 }
 LIKELY_FAMILY = dict.fromkeys(NEED_SESSIONS, "sessions") | dict.fromkeys(
-    ("copies", "near_copies"), "privacy"
+    ("copies", "near_copies", *NEED_PERSONAL), "privacy"
 )
