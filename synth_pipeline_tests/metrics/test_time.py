@@ -184,3 +184,10 @@ def test_categories_outside_their_period():
         ("unseen_combinations", "brand", "day"),
         ("calendar_relation", "day", "brand"),
     }
+
+
+def test_a_handful_of_consecutive_values_shows_no_volatility():
+    source, fresh = (
+        t.assign(returns=t["returns"].where(t.index < 4)) for t in (shops(0), shops(1))
+    )
+    assert metrics.volatility(source, fresh, sessions=DAYS)["returns"] is None

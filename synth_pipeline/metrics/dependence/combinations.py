@@ -111,7 +111,7 @@ def unseen_combinations(tables: Comparison) -> Output:
         places = np.arange(len(features))
         pairs = np.r_[pairs, np.column_stack([places, np.full_like(places, len(features))])]
         features.append(_cells(tables, time))
-    if len(pairs):
+    if tried := len(pairs):
         real = np.array([one.of_code[one.column.codes[source]] for one in features])
         counts = np.array([np.bincount(own, minlength=_OTHER + 1) for own in real])
         shares = _empty_shares(real, counts, np.ascontiguousarray(pairs)).round(9)
@@ -140,6 +140,7 @@ def unseen_combinations(tables: Comparison) -> Output:
         for one in (down, across):
             hits[accepted.get(one.column.name, [])] = False
         found = Measurement(*compare_shares(hits, owners, real_hits, real_owners))
+        found.looks = -(-tried // len(pairs))
         found.subject = down.column.name, across.column.name
         if (found.value or 0) > _TOLERANCE / 2:
             worst = np.bincount(cells[hits])

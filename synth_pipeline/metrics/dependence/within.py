@@ -187,9 +187,12 @@ def compare_within(
         counts = _count(groups, size, joint.rows, own, joint.starts)[:, :, :size]
         source, synthetic = deal.sides(counts)
         ordered = np.array([tables.features[place].continuous for place in own])
-        by_group, relation = (
-            summarise(d.round(12)) for d in _distances(source, synthetic, ordered)
-        )
+        by_group, relation = (d.round(12) for d in _distances(source, synthetic, ordered))
+        # Groups share entities, so their mean has a floor and above it a tail as long as that of
+        # a single distance. The tail is fitted to the part above the floor.
+        floor = relation[1:].min(axis=0)
+        by_group, relation = summarise(by_group), summarise(relation - floor)
+        relation[:, :2] += floor[:, None]
         np.maximum(by_group[..., 2], least_noise, out=by_group[..., 2])
         real = np.stack([source[0], synthetic[0]], axis=1)
         shares = real / np.maximum(real.sum(axis=-1, keepdims=True), 1)

@@ -12,6 +12,7 @@ from synth_pipeline.noise import Estimate, permutations
 
 # Of each table: enough to measure a correlation to within 0.01. Wide tables get fewer.
 _MOST_ROWS, _MOST_CELLS, _FEWEST_ROWS = 100_000, 2_000_000, 5_000
+_FEWEST_PAIRS = 30  # of source values, below which a correlation is far from normal
 
 
 @dataclass(frozen=True)
@@ -52,16 +53,20 @@ class Series:
     ) -> tuple[Estimate, float, float] | None:
         """The difference in the correlation of two series, then the candidate's and the source's.
 
-        It is None if the source has no correlation. The difference is about normal, so the spread
+        It is None if the source has too few values for one. The difference is about normal, so the spread
         of its permuted values is its standard error.
         """
         deal = permutations(self.tables)
         sums = series_moments(first, second, deal.groups[self.positions], deal.group_count)
-        source, synthetic = map(pearson, deal.sides(sums))
-        if np.isnan(source[0]):
+        sides = deal.sides(sums)
+        (source, synthetic), pairs = map(pearson, sides), sides[0][0, 0]
+        if np.isnan(source[0]) or pairs < _FEWEST_PAIRS:
             return None
         gaps = np.abs(np.nan_to_num(source) - np.nan_to_num(synthetic))
         noise = float(np.sqrt(np.square(gaps[1:]).mean()))
+        # Permutations of a sparse column may agree by luck. Independent rows set the least noise.
+        expected = pairs * max(len(self.positions) - self.real, 1) / self.real
+        noise = max(noise, (1 - source[0] ** 2) * float(np.sqrt(1 / pairs + 1 / expected)))
         estimate = Estimate(float(gaps[0]), float(gaps[1:].mean()), noise)
         return estimate, float(np.nan_to_num(synthetic[0])), float(source[0])
 

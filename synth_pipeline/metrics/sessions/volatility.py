@@ -45,7 +45,7 @@ def _compare(tables: Comparison, column: Column) -> Output:
                 )
                 found.append(Measurement(*estimate, subject=(column.name,), detail=detail))
     yield from list(worst_first(found)) or [
-        skipped("it does not vary from row to row in the source's sessions", column.name)
+        skipped("too few of its values follow each other and vary in the source", column.name)
     ]
     yield own.sampling
 
