@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 _DELAYS = ["dep_delay", "arr_delay"]
+_ROUTE = ["carrier", "origin", "dest"]
 _SMALLEST_FLEET = 12
 _ALIKE = 15
-_CHOICES = 2  # flights at about that time, of which the one of the nearest length is followed
+_CHOICES = 3  # flights at about that time, of which the nearest in origin and length is followed
 _SAME_HOUR = 25  # flights before and after one, which left within about an hour of it
 _TURNAROUND, _MILES_A_MINUTE = 60, 9
 _DAY = pd.Timedelta(days=1)
@@ -32,7 +33,7 @@ def _fly(fleet: pd.DataFrame, last_day: int, random: np.random.Generator) -> pd.
     of the fleet did after a flight of about that time and length.
     """
     days, minutes = fleet["day"].to_numpy(), fleet["minute"].to_numpy()
-    distances = fleet["distance"].to_numpy()
+    distances, origins = fleet["distance"].to_numpy(), fleet["origin"].to_numpy()
     first = fleet["tailnum"].ne(fleet["tailnum"].shift()).to_numpy()
     by_time = np.argsort(minutes, kind="stable")
     place = np.argsort(by_time)
@@ -44,13 +45,16 @@ def _fly(fleet: pd.DataFrame, last_day: int, random: np.random.Generator) -> pd.
             steps.append((plane, day, flight))
             near = place[flight] + random.integers(-_ALIKE, _ALIKE, _CHOICES)
             alike = by_time[np.clip(near, 0, len(days) - 1)]
-            before = alike[np.abs(distances[alike] - distances[flight]).argmin()]
+            unlike = np.abs(distances[alike] - distances[flight]), origins[alike] != origins[flight]
+            before = alike[np.lexsort(unlike)[0]]
             flight = (before + 1) % len(days)
             # An aircraft's last pause runs into the next one's first, as if the period repeated.
             day += days[flight] - days[before] + first[flight] * (last_day + 1)
     planes, flown, flights = np.array(steps).T
     made = fleet.iloc[flights].assign(plane=planes, day=flown)
-    made["minute"] = (made["minute"] + 5 * random.normal(0, 4, len(made)).round()).clip(300, 1439)
+    moves = random.normal(0, 3, len(made))
+    moves = 5 * np.sign(moves) * np.ceil(np.abs(moves))  # never none: no real departure is repeated
+    made["minute"] = (made["minute"] + moves).clip(300, 1439)
     made = made.sort_values(["plane", "day", "minute"], ignore_index=True)
     # An aircraft cannot leave again before it is back, nor from another airport that day.
     pause = made.groupby(["plane", "day"])["minute"].diff()
@@ -60,12 +64,15 @@ def _fly(fleet: pd.DataFrame, last_day: int, random: np.random.Generator) -> pd.
 
 
 def _delays(flights: pd.DataFrame, made: pd.DataFrame, random: np.random.Generator) -> np.ndarray:
-    """Those of some flight on the same day and at about the same hour, a little changed."""
+    """Those of another flight on the same day and at about the same hour, a little changed."""
     real = flights.sort_values("departure")
     near = np.searchsorted(real["departure"], made["departure"]) + random.integers(
         -_SAME_HOUR, _SAME_HOUR + 1, len(made)
     )
-    delays = real[_DELAYS].to_numpy()[near.clip(0, len(real) - 1)]
+    near = near.clip(1, len(real) - 1)
+    # Never those of the flight that it may be modelled on, or it would be a copy.
+    near -= (real[_ROUTE].to_numpy()[near] == made[_ROUTE].to_numpy()).all(axis=1)
+    delays = real[_DELAYS].to_numpy()[near]
     return (delays + random.normal(0, 1.5 + 0.1 * np.abs(delays))).round()
 
 

@@ -53,8 +53,8 @@ class Series:
     ) -> tuple[Estimate, float, float] | None:
         """The difference in the correlation of two series, then the candidate's and the source's.
 
-        It is None if the source has too few values for one. The difference is about normal, so the spread
-        of its permuted values is its standard error.
+        It is None if the source has too few values for one. The difference is about normal, so the
+        spread of its permuted values is its standard error.
         """
         deal = permutations(self.tables)
         sums = series_moments(first, second, deal.groups[self.positions], deal.group_count)
