@@ -17,7 +17,7 @@ from synth_pipeline.metrics.validity.learned.rule import Rule, is_rule, literal,
 from synth_pipeline.metrics.validity.learned.sample import Field, Sample
 
 _MOST_NUMBERS, _MOST_TERMS = 100, 3
-_CLOSE = 0.3  # of the number's range is the most that the fit may miss by. Air times need 0.22.
+_CLOSE = 0.3  # of the number's range is the most that the fit may miss by. Air times need 0.19.
 # The band is doubled, and gains at least a tenth of the number's range at each end. A generator
 # may blur a relation by that much, which is for the distances to judge.
 _MARGIN, _LEAST_MARGIN = 0.5, 0.1

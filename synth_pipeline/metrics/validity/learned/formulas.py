@@ -28,7 +28,7 @@ from synth_pipeline.metrics.validity.learned.sample import Field, Sample
 
 _MOST_TIMES = 12  # timestamps whose differences are terms
 _MOST_MULTIPLIED = 24  # terms whose products are tried in sums
-_NARROW = 0.2  # of a total's range. Taxi fares, less their unlisted surcharges, need 0.13.
+_NARROW = 0.2  # of a total's range. Taxi fares, less their unlisted surcharges, need 0.06.
 _ROUNDING_SHOWS = 0.1  # of a column's range: a coarser rounding would make anything a formula
 _NEARLY_WHOLE = 0.25  # how far the coefficient of a part of a total, or an exponent, may be off
 _HIGHEST_POWER = 3
