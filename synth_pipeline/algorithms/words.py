@@ -11,6 +11,7 @@ from synth_pipeline.algorithms.hashing import ODD, among, mix
 
 _INSIDE, _PART, _WORD = 0, 1, 2  # what starts at a character; a part is a run of digits or letters
 _ZERO, _NINE = ord("0"), ord("9")
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"  # each of their characters counts as a word
 SHORTEST_INSIDE = 4  # characters of a value that is looked for inside a longer text
 LONGEST_INSIDE = 64
 _LONG_NUMBER = 9  # digits; so many are also found after others, as after a country code
@@ -47,14 +48,13 @@ class Listed(NamedTuple):
 
 
 def simplify(values: pa.Array | pa.ChunkedArray) -> Texts:
-    """Any values as simplified texts. A Chinese character counts as a word, and punctuation that
-    is escaped, as in a URL or in JSON, as punctuation."""
+    """Any values as simplified texts. Punctuation goes even if escaped, as in a URL or JSON."""
     text = pa.chunked_array(values.cast(pa.large_string()).fill_null("")).combine_chunks()
     if any(pc.any(pc.match_substring(text, sign)).as_py() for sign in "%\\"):
         text = pc.replace_substring_regex(text, r"%(?:[23][\dA-Fa-f]|40)|\\[nrt]", " ")
     if pc.all(pc.string_is_ascii(text)).as_py() is False:
         text = pc.utf8_lower(pc.utf8_normalize(text, "NFKD"))
-        for pattern, new in ((r"\pM", ""), (r"[^\pL\pN]+", " "), (r"\p{Han}", r" \0 ")):
+        for pattern, new in ((r"\pM", ""), (r"[^\pL\pN]+", " "), (f"[{UNSPACED}]", r" \0 ")):
             text = pc.replace_substring_regex(text, pattern, new)
     _, offsets, data = text.buffers()
     bounds = np.frombuffer(offsets or bytes(8), np.int64)[text.offset :][: len(text) + 1]

@@ -9,7 +9,9 @@ import pyarrow as pa
 from synth_pipeline.comparison.layout import ColumnFacts, Shelf, array
 from synth_pipeline.settings import MODELLED
 from synth_pipeline.tables.encode import encode_numbers
+from synth_pipeline.tables.personal import CONTACT
 from synth_pipeline.tables.schema import ValueType
+from synth_pipeline.tables.text import share_matching
 
 SECOND = 1e6  # times are microseconds since 1970, in UTC
 _PREFIX = "derived"
@@ -120,7 +122,7 @@ class Column:
         if self.facts.type == "boolean":
             return str(bool(value))
         if isinstance(value, str):
-            return value
+            return "(hidden)" if share_matching(pa.array([value]), CONTACT) else value
         if "remainder" in self.level_table.column_names and value % 1 == 0:
             return str(int(value) + int(self.level_table["remainder"][int(code)].as_py()))
         return f"{value:.0f}" if 1e12 <= abs(value) <= 2**53 else f"{value:.12g}"

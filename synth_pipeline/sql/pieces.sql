@@ -14,6 +14,7 @@ WITH found AS (
         || '|[\w-]*\d[A-Za-z]+\d[\w-]{5,}'            -- a code of letters and digits
         || '|\d+(?: [A-ZÀ-ÞА-Я][a-zß-žа-я]+){2,3}'    -- a street address
         || '|[A-ZÀ-ÞА-Я][a-zß-žа-я]+,? [A-ZÀ-ÞА-Я][a-zß-žа-я]+'  -- a name
+        || '|\b[A-Z]{2,},? [A-Z]{2,}\b'               -- a name in capitals
     )) AS piece
     FROM texts
 ),

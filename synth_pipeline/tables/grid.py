@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,10 +10,12 @@ import pyarrow.compute as pc
 from synth_pipeline.settings import TableSettings
 from synth_pipeline.tables.personal import CONTACT
 from synth_pipeline.tables.problems import Problem, data_row
-from synth_pipeline.tables.text import is_text
+from synth_pipeline.tables.text import is_text, share_matching
 
 HEAD_ROWS = 200
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d")
+_PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+_NUMBER_OR_TIME = re.compile(r"[-+\d.,:/T ]*\d")
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum)\b:?", re.IGNORECASE)
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
@@ -45,41 +48,58 @@ def find_header(head: Sequence[Row], spec: TableSettings) -> Row:
 
 
 def _is_data(names: list[str], below: list[list[str]]) -> bool:
-    """Whether the supposed names are a row like those under it.
-
-    An e-mail address or a phone number settles it. Otherwise every name must look like the values
-    in its column, and one of them must be a value that no header has.
-    """
-    names = [name.strip() for name in names]
-    if pc.any(pc.match_substring_regex(pa.array(names, pa.string()), CONTACT)).as_py():
-        return True
+    """Whether the supposed names are a row like those under it."""
     columns = [
-        (name, [cell.strip() for cells in below for cell in cells[place : place + 1]])
+        (name.strip(), [cell.strip() for cells in below for cell in cells[place : place + 1]])
         for place, name in enumerate(names)
-        if name
+        if name.strip()
     ]
-    if not all(_shape(name) in map(_shape, values) for name, values in columns):
+    numeric = [(name, values) for name, values in columns if _NUMBER_OR_TIME.fullmatch(name)]
+    words = [(name, values) for name, values in columns if not _NUMBER_OR_TIME.fullmatch(name)]
+    recurring = sum(name in values for name, values in words)
+    if numeric and words and recurring == len(words):
+        return True
+    if any(_are_contacts([name]) and _are_contacts(values) for name, values in columns):
+        return True
+    if not numeric:  # where every name recurs, the header is repeated, which has its own message
+        return 0 < recurring < len(words) and all(_is_like(*column) for column in words)
+    fitting = sum(_lies_among(name, values) for name, values in numeric)
+    return 2 * fitting > len(numeric) and not _are_usual_names([name for name, _ in numeric])
+
+
+def _are_contacts(cells: list[str]) -> bool:
+    return share_matching(pa.array([cell for cell in cells if cell], pa.string()), CONTACT) > 0.5
+
+
+def _is_like(cell: str, values: list[str]) -> bool:
+    """Whether a value has the same pattern of capitals, letters, digits and signs."""
+
+    def shape(text: str) -> str:
+        kinds = (
+            "9" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in text
+        )
+        return re.sub(r"(.)\1+", r"\1", "".join(kinds))
+
+    return shape(cell) in map(shape, values)
+
+
+def _lies_among(cell: str, values: list[str]) -> bool:
+    """Whether a number is about in the range of these values, or a time is written like them."""
+    numbers = [float(one) for one in values if _PLAIN_NUMBER.fullmatch(one)]
+    if not (numbers and _PLAIN_NUMBER.fullmatch(cell)):
+        return _is_like(cell, values)
+    spread = max(numbers) - min(numbers)
+    return min(numbers) - spread <= float(cell) <= max(numbers) + spread
+
+
+def _are_usual_names(numbers: list[str]) -> bool:
+    """Years, and positions or other even steps, are common as column names."""
+    if all(re.fullmatch(r"(19|20)\d\d|[01]", one) for one in numbers):
+        return True
+    if len(numbers) < 2 or not all(map(_PLAIN_NUMBER.fullmatch, numbers)):
         return False
-    numbers = [name for name, _ in columns if _shape(name) == "9"]
-    words = [(name, values) for name, values in columns if name not in numbers]
-    if any(name in values for name, values in words):
-        return bool(numbers) or sum(name in values for name, values in words) < len(words)
-    # Years, dates and positions are common names, and those come in order.
-    ordered = sorted(set(numbers), key=lambda number: (len(number), number))
-    series = len(numbers) > 1 and numbers in (ordered, ordered[::-1], sorted(set(numbers)))
-    return bool(words and numbers) and not (series and _evenly_written(numbers))
-
-
-def _evenly_written(numbers: list[str]) -> bool:
-    return len({re.sub(r"\d+", "9", number) for number in numbers}) == 1
-
-
-def _shape(cell: str) -> str:
-    """9 for any number or time, and else the cell's pattern of capitals, letters and digits."""
-    if re.fullmatch(r"[-+\d.,:/T ]*\d", cell):
-        return "9"
-    letters = "".join("A" if one.isupper() else "a" if one.isalnum() else one for one in cell)
-    return re.sub(r"(.)\1+", r"\1", letters)
+    steps = {round(float(b) - float(a), 6) for a, b in pairwise(numbers)}
+    return steps == {1} or (len(steps) == 1 and len(numbers) > 2)
 
 
 def _filled(cells: list[str]) -> int:

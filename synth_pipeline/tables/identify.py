@@ -13,12 +13,20 @@ from synth_pipeline.tables.cast import identifiers
 from synth_pipeline.tables.convert import convert, stored
 from synth_pipeline.tables.dialect import dialect_of
 from synth_pipeline.tables.names import match_names
-from synth_pipeline.tables.personal import Personal, personal_by_name, personal_by_text
+from synth_pipeline.tables.personal import (
+    CATALOGUE,
+    Personal,
+    has_word,
+    how_personal,
+    may_be_accounts,
+)
 from synth_pipeline.tables.problems import Problem
 from synth_pipeline.tables.schema import ColumnSpec, Original, Schema
-from synth_pipeline.tables.text import probe
+from synth_pipeline.tables.text import probe, share_matching
 
 _FEWEST_TO_COMPARE = 50  # values; with fewer, a holdout may lack them because it is a later period
+_MOST_SHARED = 0.5
+_SHORT_CODE = r"^\d{1,5}$"  # such as a postcode, which is near-unique only in a small table
 _FEW_SHARED = 0.2  # of the share that a random split of the rows would give
 
 
@@ -89,16 +97,13 @@ def _read(
         if column.kind in ("ignore", "text") or name in settings.structure:
             return None
         measured = column.kind != "id" and column.type != "text"
-        if measured and not _has_long_numbers(source, column, settings.source):
+        if measured and not _may_be_accounts(source, column, settings.source):
             return None
     encoded = _identifiers(source, name, column, settings.source).dictionary_encode()
     encoded = encoded.combine_chunks()
     levels, codes = encoded.dictionary, pa.chunked_array([encoded.indices])
-    if column.type == "text" and len(levels):
-        counts = kinds.entities_per_value(codes, None)
-        personal = personal_by_text(name, levels.cast(pa.large_string()), counts)
-    else:
-        personal = personal_by_name(name)
+    counts = kinds.entities_per_value(codes, None)
+    personal = how_personal(name, levels.cast(pa.large_string()), counts)
 
     in_holdout = None
     repeats = kinds.FEWEST_ENTITIES <= len(levels) < kinds.NEAR_UNIQUE * len(codes)
@@ -109,10 +114,12 @@ def _read(
             ).drop_null()
             found = pc.is_in(others.cast(pa.large_string()), levels.cast(pa.large_string()))
             in_holdout = pc.mean(found).as_py()
+    if personal == Personal.PROBABLY_ONE and (in_holdout or 0) > _MOST_SHARED:
+        personal = Personal.NO  # other real rows have the same values, so they are reference data
     return _Values(column, levels, codes, personal, in_holdout)
 
 
-def _has_long_numbers(source: pa.Table, column: ColumnSpec, spec: TableSettings) -> bool:
+def _may_be_accounts(source: pa.Table, column: ColumnSpec, spec: TableSettings) -> bool:
     if column.type != "number":
         return False
     some = probe(stored(source, column.name, spec))
@@ -120,19 +127,21 @@ def _has_long_numbers(source: pa.Table, column: ColumnSpec, spec: TableSettings)
         numbers = convert(some, "number", dialect_of(source, column.name, spec)).values
     except Problem:  # only the whole column settles how they are written
         return False
-    return kinds.are_long(numbers.drop_null().to_numpy())
+    return may_be_accounts(column.name, numbers.drop_null().unique().to_numpy())
 
 
 def _inferred_kind(values: _Values, owners: np.ndarray | None) -> Kind | None:
     """`pii` or `text` if the values call for it. `owners` holds each row's entity."""
-    if values.personal:
-        return "pii"
-    if values.column.type != "text" or len(values.levels) < kinds.FEWEST_ENTITIES:
-        return None
+    levels = values.levels.cast(pa.large_string())
+    if values.column.type != "text" or len(levels) < kinds.FEWEST_ENTITIES:
+        return "pii" if values.personal else None
     holders = kinds.entities_per_value(values.codes, owners)
-    if kinds.is_free_text(values.levels.cast(pa.large_string()), holders):
+    # A sentence with an e-mail address in it is text. A street address is not, though as long.
+    prose = not values.personal or share_matching(probe(levels), r"^\D* \D* \D* .*@") > 0.5
+    if prose and kinds.is_free_text(levels, holders):
         return "text"
-    return "pii" if kinds.is_near_unique(holders) or values.holdout_shares_few(holders) else None
+    unique = kinds.is_near_unique(holders) and share_matching(probe(levels), _SHORT_CODE) < 1
+    return "pii" if values.personal or unique or values.holdout_shares_few(holders) else None
 
 
 def _declared_entity(settings: Settings) -> str | None:
@@ -166,7 +175,8 @@ def _entity(columns: list[_Values], settings: Settings) -> _Values | None:
         )
         enough = size >= kinds.FEWEST_ENTITIES and 2 * one.present > len(one.codes)
         if is_id:
-            eligible = size < 0.99 * one.present  # a stray duplicate does not make it an entity
+            shared = has_word(one.column.name, CATALOGUE) and (one.in_holdout or 0) > _MOST_SHARED
+            eligible = size < 0.99 * one.present and not shared  # a stray duplicate is not enough
         else:
             repeats = size < kinds.NEAR_UNIQUE * one.present
             allowed = one.column.name not in (*settings.public, settings.target)

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from synth_pipeline.algorithms.words import UNSPACED
 from synth_pipeline.tables.text import probe
 
 FEWEST_ID_VALUES = 100
@@ -14,8 +15,13 @@ FEWEST_TO_SHOW = 5  # a value that fewer entities hold is rare, and may identify
 NEAR_UNIQUE = 0.8  # distinct values for each pairing of an entity with a value
 _OPEN_ENDED = 0.85  # the same among rare values; a catalogue with Zipf's law gives about 0.6
 _PROSE_WORDS = 4
+_LONG_PROSE_WORDS = 12  # more than a label has, so such values are text even if they repeat
 LONG_NUMBER = 1_000_000
-PEOPLE = "customer|cust|client|user|patient|person|member|account|subject|employee|student|player"
+PEOPLE = (
+    "customer|cust|client|user|patient|person|member|account|subject|employee|student|player|guest"
+    "|buyer|owner|driver|rider|passenger|applicant|borrower|tenant|subscriber|claimant|donor|voter"
+    "|sender|recipient|caller|author|spouse"
+)
 THINGS = "order|session|product|item|row|record|case|device|transaction|event|invoice|store"
 
 
@@ -93,7 +99,11 @@ def is_free_text(levels: pa.Array, holders: np.ndarray) -> bool:
     """Whether the values, stock phrases aside, have several words and are each written once."""
     rare = np.flatnonzero(holders < FEWEST_TO_SHOW)
     open_ended = len(rare) >= max(FEWEST_ENTITIES, _OPEN_ENDED * holders[rare].sum())
-    if not len(rare) or not (open_ended or is_near_unique(holders)):
-        return False
-    words = pc.count_substring_regex(probe(levels.take(rare)), r"\p{Han}|[^\s\p{Han}]+")
-    return bool(np.median(words.to_numpy()) >= _PROSE_WORDS)
+    if len(rare) and (open_ended or is_near_unique(holders)):
+        return _usual_words(levels.take(rare)) >= _PROSE_WORDS
+    return len(levels) >= FEWEST_ENTITIES and _usual_words(levels) >= _LONG_PROSE_WORDS
+
+
+def _usual_words(texts: pa.Array) -> float:
+    word = rf"[{UNSPACED}]|[^\s{UNSPACED}]+"
+    return float(np.median(pc.count_substring_regex(probe(texts), word).to_numpy()))

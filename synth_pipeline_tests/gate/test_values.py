@@ -257,3 +257,61 @@ def test_broken_text_blocks_and_no_word_is_shown(metric):
     assert (metric, "note") in blockers(card)
     shown = repr(card.to_dict()) + repr(card.charts)
     assert not [word for word in NOTES[0].split() if word in shown]
+
+
+@pytest.mark.parametrize("name", ["spouse_email", "guest"])
+def test_other_peoples_values_that_repeat_are_found(name, leaks):
+    def with_others(table, seed):
+        others = customers(250, seed + 10)
+        values = (
+            others["email"] if "email" in name else others["first_name"] + " " + others["last_name"]
+        )
+        return table.assign(**{name: np.random.default_rng(seed).choice(values, len(table))})
+
+    source, fresh, holdout = map(with_others, (SOURCE, FRESH, HOLDOUT), range(3))
+    assert leaks(source, fresh, holdout) == set()
+    assert ("replayed_values", name) in leaks(source, fresh.assign(**source[[name]]), holdout)
+
+
+def numbered(column, draw):
+    return [people(1_000, n).assign(**{column: draw(np.random.default_rng(n))}) for n in range(3)]
+
+
+def test_a_placeholder_hides_no_long_number(leaks):
+    source, fresh, holdout = numbered(
+        "ref", lambda rng: rng.integers(10**7, 10**8, 1_000) * (rng.random(1_000) < 0.4)
+    )
+    assert leaks(source, fresh, holdout) == set()
+    assert leaks(source, fresh.assign(ref=source["ref"]), holdout) == {("replayed_values", "ref")}
+
+
+def test_a_short_id_is_found_in_another_column(leaks):
+    source, fresh, holdout = numbered("patient_id", lambda rng: rng.integers(10**5, 10**6, 1_000))
+    assert (
+        leaks(source, fresh.assign(old=fresh["patient_id"][::-1].to_numpy() + 7), holdout) == set()
+    )
+    found = leaks(source, fresh.assign(old=source["patient_id"]), holdout)
+    assert found == {("replayed_values", "patient_id")}
+
+
+ORDINARY = {
+    "price": lambda rng: rng.integers(10**6, 10**7, 1_000),
+    "created": lambda rng: rng.integers(16 * 10**8, 17 * 10**8, 1_000),
+    "product_id": lambda rng: rng.integers(150, size=1_000) * 977,
+    "part": lambda rng: [f"{n * 7_919:012}" for n in rng.integers(150, size=1_000)],
+}
+
+
+@pytest.mark.parametrize("column", ORDINARY)
+def test_reusing_ordinary_numbers_and_catalogue_codes_is_no_leak(column):
+    source, fresh, holdout = numbered(column, ORDINARY[column])
+    card = evaluate(source, fresh.assign(**source[[column]]), holdout, families=["privacy"])
+    assert blockers(card) == set()
+
+
+def test_one_hot_columns_of_real_values_are_not_named():
+    synthetic = pd.get_dummies(
+        with_some("last_name", SOURCE["last_name"])[:30], columns=["last_name"]
+    )
+    card = evaluate(SOURCE, synthetic, families=["validity"])
+    assert "last_name_" not in repr(card.to_dict())

@@ -37,8 +37,10 @@ BROKEN = {
     "joined.csv": (ROWS + ROWS, "header comes again as data row 100"),
     "headless.csv": (b"1.5,secret\n2.5,other\n3.5,secret\n", "not column names"),
     "headless people.csv": (b"secret@example.org,a\nb@example.org,b\n", "not column names"),
-    "headless names.csv": (b"Secret One,34,7.5\nOther Two,51,2.25\n", "not column names"),
+    "headless names.csv": (b"Secret One,34,7.5\nOther Two,51,2.25\nA B,40,9\n", "not column names"),
     "headless words.csv": (b"Secret One,north\nOther Two,north\n", "not column names"),
+    "headless numbers.csv": (b"4674952709,79\n4074952701,18\n4974952702,80\n", "not column names"),
+    "headless notes.csv": (b"A secret's here!,34\nhello,51\nwhy not,20\n", "not column names"),
     "totals.csv": (b"a,b\nx,1\ny,2\nTotal,3\n", "footer_rows"),
     "wide.csv": (WIDE, "limit is 2,000"),
     "cut.csv.gz": (gzip.compress(ROWS)[:-9], "cut short"),
@@ -96,15 +98,24 @@ def test_rename_needs_a_known_column_and_a_free_name():
         read({"data": orders(), "rename": {"city": "day"}})
 
 
-@pytest.mark.parametrize("header", ["Country,2019,2020", "Country,2020,2019", "Name,Size,Count"])
-def test_years_are_column_names(header, tmp_path):
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Country,2019,2020",
+        "Name,2020,Count",
+        "Name,11/2023,01/01/2024",
+        "4 wheel drive,mAP@0.5,PM25CONCENTRATION",
+        "class,40000,40000.5",
+    ],
+)
+def test_names_that_look_a_little_like_values(header, tmp_path):
     (tmp_path / "a.csv").write_text(f"{header}\nFrance,2018,7\nChile,2021,9\n")
     assert read(tmp_path / "a.csv").column_names == header.split(",")
 
 
 def test_header_row_settles_names_that_look_like_values(tmp_path):
-    (tmp_path / "a.csv").write_text("Country,2019\nFrance,2018\nChile,2021\n")
-    assert read(tmp_path / "a.csv", header_row=1).column_names == ["Country", "2019"]
+    (tmp_path / "a.csv").write_text("Country,50\nFrance,18\nChile,71\n")
+    assert read(tmp_path / "a.csv", header_row=1).column_names == ["Country", "50"]
 
 
 def test_a_header_without_rows_is_a_table(tmp_path):

@@ -6,8 +6,7 @@ import numpy as np
 
 from synth_pipeline.comparison import Comparison
 from synth_pipeline.metrics.base import Chart, Measurement, Output, metric, skipped
-from synth_pipeline.metrics.privacy.exposure import MEMORISED
-from synth_pipeline.metrics.privacy.records import flattened, views
+from synth_pipeline.metrics.privacy.records import flattened, incomplete, views
 from synth_pipeline.metrics.privacy.search import closest_in_source, lookup_sampling, lookups
 from synth_pipeline.metrics.validity.holdout import real_roles
 from synth_pipeline.metrics.wording import one_value_or_none
@@ -33,7 +32,7 @@ def _distance_chart(distances: dict[Role, np.ndarray]) -> Chart:
     higher_is_better=True,
     blocks=False,
     needs=("interarrivals",),
-    cause=f"{MEMORISED}, or keeps to the commonest ones",
+    cause="the generator keeps to the commonest records, or close to those it was trained on",
 )
 def dcr_score(tables: Comparison) -> Output:
     """The mean Gower distance to the closest source record for synthetic rows, over the same for
@@ -42,6 +41,9 @@ def dcr_score(tables: Comparison) -> Output:
     made, fresh = closest["synthetic"].first, closest[real].first
     if not fresh.any():
         yield skipped("every real record has an exact twin in the source")
+        return
+    if damage := incomplete(tables):
+        yield damage
         return
     value = float(made.sum() / max(len(made), 1) / fresh.mean())
 

@@ -32,6 +32,7 @@ _SUSPICIOUS = 2  # standard errors; below this no check warns, so no costlier re
 _TAIL_EVENTS = 10  # the strongest chance matches, whose spread shows how fast chance falls off
 _FAR_OUT = 0.1  # a match is beyond chance if no more than this many as strong are expected
 _MANY = 10  # or if so many are stronger than theory allows, and nothing else coincides
+_MOST_DUPLICATES = 4  # whole matches that a large candidate's own duplicates may explain
 _ALONE = 0.6  # of its evidence is left to a single match, as real data has the odd duplicate
 
 
@@ -66,7 +67,7 @@ class Strictness:
     tolerance: float
     fewest: int = 3  # entities whose matches, if far beyond chance, are proof enough; 0 for never
     # A part of a record may be far more common in the candidate than in real data, so each such
-    # match within the candidate explains one with a real record. A whole one has no such excuse.
+    # match within the candidate explains one with a real record. A whole one has little excuse.
     whole: bool = False
 
 
@@ -160,7 +161,10 @@ def _beyond_chance(exposure: Exposure, role: Role, strictness: Strictness) -> Me
     own, beyond = own[np.isfinite(own) & (own > bar)], strongest[strongest > bar]
     if bar > exposure.due or len(beyond) < max(_MANY, 2 * len(own)):
         beyond, own = (one[one >= bar - tail * math.log(_FAR_OUT)] for one in (beyond, own))
-    unexplained = beyond if strictness.whole else beyond[len(own) :]
+    explained = len(own)
+    if strictness.whole:  # real data has duplicates, which a larger table is the first to show
+        explained = int(np.clip(2 * (exposure.scale - 1), 0, min(len(own), _MOST_DUPLICATES)))
+    unexplained = beyond[explained:]
     if len(unexplained) < strictness.fewest:
         return Measurement(0.0, tolerance=0.0)
     # Where x matches as strong are expected, k of them occur with a chance of (x / (1 + x))^k.

@@ -15,35 +15,38 @@ from synth_pipeline.metrics.privacy.texts import TextColumn
 from synth_pipeline.metrics.values import source_values
 from synth_pipeline.sql import run_sql
 from synth_pipeline.tables import kinds
-from synth_pipeline.tables.personal import CONTACT, EMAIL, personal_by_name
+from synth_pipeline.tables.personal import CONTACT, are_long_identifiers, named_as_personal
 
-_OWN_NUMBER = 0.9  # of the entities have their long number to themselves, as with no price
 _COUNTED_PIECES = 50_000  # real ones, whose parts give the frequencies
 _CONSECUTIVE = 0.9  # of a counter's values have their neighbour in the source too
 _HIGH_START = 10_000  # a generator that numbers people itself starts below this
 _CHECKED_DIGITS = 12  # a shorter number has no pieces
-_CONTACT = f"{CONTACT}|{EMAIL}"
 _TOKEN = r"\b[\da-f]{16,}\b|\b[\dA-F]{16,}\b|[\w+/]{6}[a-z][A-Z][\w+/]{6}"
 
 
 def holds_identifiers(tables: Comparison, column: Column) -> bool:
     """Whether whole values identify: by the column's kind, or as near-unique long numbers."""
+    facts = column.facts
+    if facts.kind == "ignore" and facts.type != "text":  # a time or a fraction is ordinary
+        return facts.type == "number" and pa.types.is_integer(column.level_table["level"].type)
     if column.identifying:
         return True
-    if column.facts.type != "number" or column is tables.time:
+    if facts.type != "number" or column is tables.time:
         return False
-    values = source_values(tables, column)
-    if not kinds.are_long(values):
+    if not are_long_identifiers(column.name, source_values(tables, column)):
         return False
-    return len(values) >= _OWN_NUMBER * tables.holders(column.codes, column.cells)[:-1].sum()
+    holders = tables.holders(column.codes, column.cells)[:-1]
+    return kinds.is_near_unique(holders[holders > 0])
 
 
 def may_identify(column: TextColumn) -> bool:
     """Whether a column holds identifiers, or a way to contact someone among its categories."""
     if holds_identifiers(column.tables, column.tables.columns[column.name]):
         return True
-    is_text = not pa.types.is_integer(column.levels.type)
-    return is_text and bool(pc.any(pc.match_substring_regex(column.levels, _CONTACT)).as_py())
+    is_text = column.tables.columns[column.name].facts.type == "text" and not pa.types.is_integer(
+        column.levels.type
+    )
+    return is_text and bool(pc.any(pc.match_substring_regex(column.levels, CONTACT)).as_py())
 
 
 def has_new_tokens(column: TextColumn) -> bool:
@@ -66,7 +69,7 @@ class Identifiers:
         values = pa.chunked_array(text.levels.cast(pa.large_string()))
         codes = np.arange(len(values), dtype=np.int32)
         if not self.by_kind:
-            contacts = pc.match_substring_regex(values, _CONTACT)
+            contacts = pc.match_substring_regex(values, CONTACT)
             codes, values = codes[contacts.to_numpy()], values.filter(contacts)
         count = len(codes)
         long = count and (pc.max(pc.binary_length(values)).as_py() or 0) >= _CHECKED_DIGITS
@@ -125,7 +128,7 @@ class Identifiers:
         if consecutive < _CONSECUTIVE * np.count_nonzero(in_source):
             return False
         name, declared = self.column.name, self.tables.settings.columns
-        named = personal_by_name(name) or kinds.named_like_a_person(name)
+        named = named_as_personal(name) or kinds.named_like_a_person(name)
         if not (named or "name" in kinds.words_of(name) or declared.get(name) == "pii"):
             return True
         values = self.text.levels.filter(pa.array(in_source)).cast(pa.large_string())

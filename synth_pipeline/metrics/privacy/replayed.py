@@ -1,5 +1,6 @@
 """Identifying values of the real tables that come back."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -20,18 +21,19 @@ from synth_pipeline.metrics.privacy.exposure import (
     real_tables,
 )
 from synth_pipeline.metrics.privacy.identifiers import Identifiers, has_new_tokens, may_identify
-from synth_pipeline.metrics.privacy.matching import Search, joined
+from synth_pipeline.metrics.privacy.matching import Hashes, Search, joined
 from synth_pipeline.metrics.privacy.texts import TextColumn, text_columns
 from synth_pipeline.metrics.wording import listed
 from synth_pipeline.parallel import thread_map
 from synth_pipeline.settings import Role
-from synth_pipeline.tables.kinds import FEWEST_ENTITIES
+from synth_pipeline.tables.kinds import FEWEST_ENTITIES, is_near_unique
 
 PASSED_THROUGH = "the column is passed through, not replaced; if that is safe, list it in `public`"
 _TOLERANCE = 0.005
 _VALUE = Strictness(chance_share=1, tolerance=_TOLERANCE, whole=True)
+_MOST_REPEATS = 10  # a value that more entities have is an office's or an agent's
 _KNOWN = 5  # more strength than chance is due to reach, which leaves it odds of 1 in 150
-_SHORTEST_ELSEWHERE = 7  # characters; shorter values turn up in other columns by chance
+_SHORTEST_ELSEWHERE = 5  # characters; shorter values turn up in other columns by chance
 _ELSEWHERE = 2  # times as many chance matches are due if a second column has such values
 
 Occurrences = dict[TextColumn, Listed]
@@ -98,6 +100,15 @@ def _measure(one: Identifiers, values: Search, how: str) -> Iterator[Measurement
             yield from measured(exposure, "values")
         if len(roles) > 1 and unique < 1:
             yield from measured(_against_holdout(one, values), "distinct values")
+        elif roles == ["source"] and _repeats_are_people(one):
+            yield from measured(_against_theory(one, values), "distinct values")
+
+
+def _distinct(one: Identifiers, asked: Hashes) -> Hashes:
+    """Each value once, as an entity of its own."""
+    distinct = asked.take(np.unique(asked.places, return_index=True)[1])
+    codes = one.listed.text[distinct.places]
+    return replace(distinct, owners=codes + one.tables.entities.total, records=codes)
 
 
 def _against_holdout(one: Identifiers, values: Search) -> Exposure:
@@ -105,17 +116,36 @@ def _against_holdout(one: Identifiers, values: Search) -> Exposure:
 
     A household may share a value. Its members then match each other, though strangers would not.
     """
-    asked, searched = values.asked["source"], values.searched or {}
-    distinct = asked.take(np.unique(asked.places, return_index=True)[1])
-    codes = one.listed.text[distinct.places]
-    distinct = replace(distinct, owners=codes + one.tables.entities.total, records=codes)
+    searched = values.searched or {}
     fresh = replace(
         values,
-        asked=values.asked | {"source": distinct},
+        asked=values.asked | {"source": _distinct(one, values.asked["source"])},
         searched=searched | {"source": searched["holdout"]},
         sizes=values.sizes | {"source": values.sizes["holdout"]},
     )
     return fresh.exposure(["source"])[0]
+
+
+def _repeats_are_people(one: Identifiers) -> bool:
+    """Whether the values are personal, and repeat a few times each, as a spouse's address does."""
+    facts, declared = one.column.facts, one.tables.settings.columns.get(one.text.name)
+    if not (facts.kind == "pii" or facts.personal or declared == "text"):
+        return False
+    holders = np.bincount(one.text.codes[one.text.holdings["source"]])
+    holders = holders[holders > 0]
+    return not is_near_unique(holders) and bool(np.median(holders) < _MOST_REPEATS)
+
+
+def _against_theory(one: Identifiers, values: Search) -> Exposure:
+    """The same without a holdout, for those values that are too unusual to coincide by chance."""
+    sizes = {role: int(np.count_nonzero(one.text.held_by(role))) for role in values.sizes}
+    distinct = _distinct(one, values.asked["source"])
+    alone = replace(values, asked=values.asked | {"source": distinct}, sizes=sizes)
+    alone = replace(alone, searched=(values.searched or {}) | {"source": distinct})
+    exposure = alone.exposure(["source"])[0]
+    strength = exposure.by_candidate["source"].strength
+    strength[strength <= 2 * math.log(sizes["source"])] = 0
+    return replace(exposure, own_repeats=lambda: np.empty(0))
 
 
 def _replayed(one: Identifiers, found: Occurrences, public: np.ndarray) -> Iterator[Measurement]:
@@ -158,7 +188,7 @@ def _checked(one: Identifiers, found: Occurrences, public: np.ndarray) -> Output
 
 @metric(
     "privacy",
-    label="share of real values that come back",
+    label="share of rare real values that come back",
     tolerance=_TOLERANCE,
     always_defined=True,
     needs=("interarrivals",),

@@ -1,11 +1,16 @@
 """Whether the candidate has the source's columns, readable values and enough rows."""
 
+import pyarrow as pa
+
 from synth_pipeline.comparison import Comparison
 from synth_pipeline.metrics.base import Measurement, Output, metric
 from synth_pipeline.metrics.wording import listed
 from synth_pipeline.settings import MODELLED
 from synth_pipeline.tables.kinds import FEWEST_ENTITIES
+from synth_pipeline.tables.personal import CONTACT
+from synth_pipeline.tables.text import share_matching
 
+_MOST_RELATED = 2  # extra columns named after one of the source's, such as email_old
 _TYPE_NAMES = {"number": "numbers", "time": "times", "boolean": "true or false"}
 
 
@@ -31,9 +36,14 @@ def schema(tables: Comparison) -> Output:
 
 
 def _which(tables: Comparison) -> str:
-    """Where no column matches, the header may be a row of data, and must not be shown."""
+    """The extra columns' names, unless they may be values: a row of data taken for the header, or
+    the columns that one-hot encoding makes of a personal column."""
+    extra = tables.layout.extra_columns
     unmatched = sum(facts.missing for facts in tables.layout.columns) > len(tables.columns) / 2
-    return "" if unmatched else f": {listed(tables.layout.extra_columns)}"
+    personal = tuple(name for name, column in tables.columns.items() if column.identifying)
+    encoded = sum(name.startswith(personal) for name in extra) > _MOST_RELATED
+    contacts = share_matching(pa.array(extra, pa.string()), CONTACT)
+    return "" if unmatched or encoded or contacts else f": {listed(extra)}"
 
 
 @metric(
