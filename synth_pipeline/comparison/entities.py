@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from synth_pipeline.comparison.comparison import Comparison
 
 BLOCKS = 32
+_STAND_IN_SHARE, _STAND_IN_TIMES = 0.05, 20  # of all rows, and of a usual person's rows
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,13 @@ def declared_entities(tables: "Comparison") -> Entities:
     """By the entity column, else by session, else by row."""
     if tables.layout.entity:
         column = tables.columns[tables.layout.entity]
-        codes = np.where(column.codes == column.null, np.int32(-1), column.codes)
+        nobody = np.arange(column.cells) == column.null
+        if column.facts.kind != "id":  # a stand-in such as 000-0000 is many people's
+            rows = tables.counts(column, "source")
+            nobody |= rows > max(
+                _STAND_IN_SHARE * rows.sum(), _STAND_IN_TIMES * np.median(rows[rows > 0])
+            )
+        codes = np.where(nobody[column.codes], np.int32(-1), column.codes)
     elif tables.settings.sessions:
         codes = np.full(tables.total_rows, -1, np.int32)
         codes[tables.order] = array(tables.shelf["sessions"], "session")

@@ -164,8 +164,7 @@ def _entity(columns: list[_Values], settings: Settings) -> _Values | None:
     if settings.entity:
         return given
     people = [one for one in columns if _is_a_person(one)]
-    # Where each row has its own e-mail address, one that repeats is someone else's, as an agent's.
-    row_is_a_person = any(len(one.levels) >= kinds.NEAR_UNIQUE * len(one.codes) for one in people)
+    unique = [one for one in people if len(one.levels) >= kinds.NEAR_UNIQUE * len(one.codes)]
     ranks = {}
     for place, one in enumerate(columns):
         size, is_id, person = (
@@ -180,13 +179,26 @@ def _entity(columns: list[_Values], settings: Settings) -> _Values | None:
         else:
             repeats = size < kinds.NEAR_UNIQUE * one.present
             allowed = one.column.name not in (*settings.public, settings.target)
-            eligible = person and enough and repeats and allowed and not row_is_a_person
+            eligible = (
+                person and enough and repeats and allowed and not _is_someone_else(one, unique)
+            )
         if eligible:
-            ranks[place] = enough, person, is_id, one.personal, size, one.column.name
+            # Of a person's columns, the one with most values has the fewest gaps and stand-ins.
+            ranks[place] = enough, person, is_id, size, one.column.name
     best = columns[max(ranks, key=ranks.__getitem__)] if ranks else None
     if given:
         return best if best and _has_many_sessions(best, given) else given
     return best
+
+
+def _is_someone_else(values: _Values, unique: list[_Values]) -> bool:
+    """Whether each row has its own person already, so that a column that repeats is an agent's.
+
+    A unique code may also number transactions. Then only values with many rows are an agent's.
+    """
+    if any(one.personal != Personal.PROBABLY_ONE for one in unique):
+        return True
+    return bool(unique) and values.present >= kinds.MOST_OWN_ROWS * len(values.levels)
 
 
 def _has_many_sessions(values: _Values, key: _Values) -> bool:

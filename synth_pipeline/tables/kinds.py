@@ -12,6 +12,7 @@ from synth_pipeline.tables.text import probe
 FEWEST_ID_VALUES = 100
 FEWEST_ENTITIES = 20  # that can be counted on, or told from categories
 FEWEST_TO_SHOW = 5  # a value that fewer entities hold is rare, and may identify them
+MOST_OWN_ROWS = 10  # a personal value that usually has more is an office's or an agent's
 NEAR_UNIQUE = 0.8  # distinct values for each pairing of an entity with a value
 _OPEN_ENDED = 0.85  # the same among rare values; a catalogue with Zipf's law gives about 0.6
 _PROSE_WORDS = 4

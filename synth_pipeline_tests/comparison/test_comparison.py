@@ -129,3 +129,9 @@ def test_shared_work_is_done_once_however_many_threads_ask():
 @pytest.mark.parametrize(("rows", "expected"), [(0, 64), (3_000_000, 4), (30_000_000, 1)])
 def test_longer_tables_are_worked_on_fewer_columns_at_once(rows, expected):
     assert column_threads(rows, 64) == expected
+
+
+def test_a_stand_in_for_missing_addresses_is_not_one_person():
+    emails = [f"p{n // 4}@example.org" if n < 200 else "none@example.org" for n in range(300)]
+    tables = compare(*[people(300).assign(email=emails)] * 2)
+    assert (tables.layout.entity, len(tables.owners.numbers["source"])) == ("email", 50 + 100)

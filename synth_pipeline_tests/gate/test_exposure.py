@@ -30,6 +30,9 @@ LEAKS = {
     "every record, five times with noise": nudged(stacked(*[SOURCE] * 5)),
     "a small candidate of nothing else": nudged(SOURCE[:50]),
     "both real tables": nudged(stacked(SOURCE, HOLDOUT)),
+    "two numbers kept, a little rounded": FRESH.assign(
+        born=SOURCE["born"], spent=SOURCE["spent"] + 0.001
+    ),
     "birth date and postcode kept": FRESH.assign(**SOURCE[["born", "postcode"]]),
 }
 
@@ -46,6 +49,14 @@ def test_a_small_candidate_is_not_lost_in_a_large_source(leaks):
     assert leaks(
         source, stacked(people(2_000, 1), copies.assign(height=source["height"] + 0.01)), holdout
     )
+
+
+def test_one_persons_many_rows_are_found(leaks):
+    source, fresh, holdout = (
+        table.assign(customer_id=table.index // 8 + 1_000 * seed)
+        for seed, table in enumerate((SOURCE, FRESH, HOLDOUT))
+    )
+    assert leaks(source, stacked(fresh, source[:8].assign(customer_id=9_999)), holdout)
 
 
 def test_sticking_to_the_holdout_is_a_leak():

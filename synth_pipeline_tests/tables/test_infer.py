@@ -176,6 +176,9 @@ def test_a_personal_column_that_repeats_is_the_entity_only_if_it_names_one_perso
     assert entity(table) == entity(table | {"order_id": COUNT // 2}) == "contact"
     assert entity(table | {"customer_id": COUNT // 4}) == "customer_id"
     assert entity(table | {"customer_id": COUNT}) is None
+    assert entity(table | {"txn": [f"T{n * 7919:09}" for n in COUNT]}) == "contact"
+    gaps = np.where(COUNT % 8 < 4, "none@example.org", table["contact"])
+    assert entity({"contact": gaps, "ref": [f"C{n // 4 * 7919:09}" for n in COUNT]}) == "ref"
     assert entity({"surname": table["surname"], "store_email": table["contact"]}) is None
 
 

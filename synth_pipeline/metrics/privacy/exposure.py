@@ -33,6 +33,7 @@ _TAIL_EVENTS = 10  # the strongest chance matches, whose spread shows how fast c
 _FAR_OUT = 0.1  # a match is beyond chance if no more than this many as strong are expected
 _MANY = 10  # or if so many are stronger than theory allows, and nothing else coincides
 _MOST_DUPLICATES = 4  # whole matches that a large candidate's own duplicates may explain
+_RECORDS_EACH = 5
 _ALONE = 0.6  # of its evidence is left to a single match, as real data has the odd duplicate
 
 
@@ -146,8 +147,10 @@ def _beyond_references(
 def _beyond_chance(exposure: Exposure, role: Role, strictness: Strictness) -> Measurement:
     """Counting cannot tell 3 matches from 0. Matches far stronger than any by chance can."""
     matches, chance = exposure.by_candidate[role], exposure.by_chance
-    strongest = _strongest_by_entity(matches)
     real = _strongest_by_entity(chance)[: _TAIL_EVENTS + 1]
+    # Where no real records coincide, several of one entity are several pieces of evidence.
+    each = _RECORDS_EACH if strictness.whole and not len(real) else 1
+    strongest = _strongest_by_entity(matches, each)
     tail = max(exposure.tail, 2 * float((real - real[-1]).mean()) if len(real) else 0)
     # Each chance match shows in both of its records, and a large candidate has more tries.
     tries = 2 * exposure.scale * len(matches.strength) / max(len(chance.strength), 1)
@@ -175,9 +178,10 @@ def _beyond_chance(exposure: Exposure, role: Role, strictness: Strictness) -> Me
     return Measurement(share, 0.0, noise, tolerance=0.0)
 
 
-def _strongest_by_entity(matches: Matches) -> np.ndarray:
-    """Each matched entity's greatest finite strength, in falling order."""
+def _strongest_by_entity(matches: Matches, each: int = 1) -> np.ndarray:
+    """So many of each entity's greatest finite strengths, in falling order."""
     matched = np.flatnonzero((matches.strength > 0) & np.isfinite(matches.strength))
-    order = matched[np.argsort(-matches.strength[matched], kind="stable")]
-    _, first = np.unique(matches.owners[order], return_index=True)
-    return matches.strength[order[np.sort(first)]].astype(np.float64)
+    strength, owners = matches.strength[matched], matches.owners[matched]
+    order = np.lexsort((-strength, owners))
+    rank = np.arange(len(order)) - np.searchsorted(owners[order], owners[order])
+    return np.sort(strength[order[rank < each]])[::-1].astype(np.float64)

@@ -19,11 +19,13 @@ from synth_pipeline.metrics.privacy.records import (
 )
 from synth_pipeline.metrics.wording import listed
 from synth_pipeline.settings import Role
+from synth_pipeline.tables.kinds import FEWEST_TO_SHOW
 
 _MOST_COLUMNS_LEFT_OUT = 40
 _MOST_ENTITIES = 10_000  # whose rows show which columns never change
 _MOST_KEY_COLUMNS, _MOST_KEYS = 8, 12
 _KEY_VARIETY = 100  # without its most varied column, so that reusing one value makes no match
+_ALL_BUT = 0.05  # of the gap between two real numbers, so one made-up number in ten is that close
 _UNIQUE_KEY = 20  # combinations for each source row, which leaves 95% of the rows unique
 
 
@@ -34,7 +36,10 @@ def _surprisal_of_code(tables: Comparison, column: Column, holders_added: int) -
     A null counts for nothing: nulls come together, and an empty row is no one's secret.
     """
     rows, holders = tables.counts(column, "source"), tables.holders(column.codes, column.cells)
-    rows_each = np.where(holders > 0, rows / np.maximum(holders, 1), rows.sum() / holders.sum())
+    # Rare values all get the same, or those that the source lacks would stand out.
+    rows_each = np.where(
+        holders >= FEWEST_TO_SHOW, rows / np.maximum(holders, 1), rows.sum() / holders.sum()
+    )
     share = np.maximum(holders + holders_added, 1) * rows_each / rows.sum()
     share[-1] = 1
     return -np.log(np.minimum(share, 1)).astype(np.float16)
@@ -123,16 +128,39 @@ def personal_columns(tables: Comparison, unique: bool) -> View:
     )
 
 
+@shared
+def _unrounded(tables: Comparison, column: Column) -> Column:
+    """The column with each number that is all but a real one replaced by that one."""
+    if not column.continuous:
+        return column
+    counts = sum(tables.counts(column, role)[:-1] for role in tables.roles if role != "synthetic")
+    real = np.flatnonzero(counts * np.isfinite(column.levels))
+    if len(real) < 2:
+        return column
+    levels, code_of = column.levels, np.arange(column.cells, dtype=np.int32)
+    above = np.searchsorted(real, code_of[:-1]).clip(1, len(real) - 1)
+    for nearest in (real[above - 1], real[above]):
+        with np.errstate(invalid="ignore", over="ignore"):
+            gap = levels[real[above]] - levels[real[above - 1]]
+            close = np.abs(levels - levels[nearest]) <= _ALL_BUT * gap
+        code_of[:-1][close] = nearest[close]
+    return Column(column.facts, {}, "unrounded").put(code_of[column.codes], column.level_table)
+
+
+@shared
 def key_columns(tables: Comparison) -> View:
-    """What a key may be made of: the record, and personal values that people share."""
+    """What a key may be made of: the most varied columns, then shared personal values."""
     columns = dict.fromkeys((*views(tables)[0], *personal_columns(tables, unique=False)))
-    return tuple(column for column in columns if column.name not in tables.settings.public)
+    private = tuple(column for column in columns if column.name not in tables.settings.public)
+    varied = most_varied(tables, independent(tables, private))[:_MOST_KEY_COLUMNS]
+    names = [column for column in private if column.identifying and column not in varied]
+    return tuple(_unrounded(tables, column) for column in (*varied, *names))
 
 
 def keys(tables: Comparison) -> Iterator[Projection]:
     """Two or three columns that together tell people apart, as a birth date and a postcode do."""
-    columns = independent(tables, key_columns(tables))
-    varied, found = most_varied(tables, columns)[:_MOST_KEY_COLUMNS], list[View]()
+    columns, found = key_columns(tables), list[View]()
+    varied = columns[:_MOST_KEY_COLUMNS]
     for key in (*combinations(varied, 2), *combinations(varied, 3)):
         sizes = [variety(tables, column) for column in key]
         unique = prod(sizes) >= _UNIQUE_KEY * len(tables.entities.numbers["source"])

@@ -26,12 +26,11 @@ from synth_pipeline.metrics.privacy.texts import TextColumn, text_columns
 from synth_pipeline.metrics.wording import listed
 from synth_pipeline.parallel import thread_map
 from synth_pipeline.settings import Role
-from synth_pipeline.tables.kinds import FEWEST_ENTITIES, is_near_unique
+from synth_pipeline.tables.kinds import FEWEST_ENTITIES, MOST_OWN_ROWS, is_near_unique
 
 PASSED_THROUGH = "the column is passed through, not replaced; if that is safe, list it in `public`"
 _TOLERANCE = 0.005
 _VALUE = Strictness(chance_share=1, tolerance=_TOLERANCE, whole=True)
-_MOST_REPEATS = 10  # a value that more entities have is an office's or an agent's
 _KNOWN = 5  # more strength than chance is due to reach, which leaves it odds of 1 in 150
 _SHORTEST_ELSEWHERE = 5  # characters; shorter values turn up in other columns by chance
 _ELSEWHERE = 2  # times as many chance matches are due if a second column has such values
@@ -133,7 +132,7 @@ def _repeats_are_people(one: Identifiers) -> bool:
         return False
     holders = np.bincount(one.text.codes[one.text.holdings["source"]])
     holders = holders[holders > 0]
-    return not is_near_unique(holders) and bool(np.median(holders) < _MOST_REPEATS)
+    return not is_near_unique(holders) and bool(np.median(holders) < MOST_OWN_ROWS)
 
 
 def _against_theory(one: Identifiers, values: Search) -> Exposure:
