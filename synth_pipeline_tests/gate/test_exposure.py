@@ -59,6 +59,17 @@ def test_one_persons_many_rows_are_found(leaks):
     assert leaks(source, stacked(fresh, source[:8].assign(customer_id=9_999)), holdout)
 
 
+def test_the_key_of_people_with_many_rows_is_found(leaks):
+    def orders(owners, seed):
+        person = (np.random.default_rng(seed).random(1_000) ** 3 * 400).astype(int)
+        own = owners[["born", "postcode"]].iloc[person].reset_index(drop=True)
+        return people(1_000, seed).assign(customer_id=person + 1_000 * seed, **own)
+
+    source, fresh, holdout = map(orders, (SOURCE, FRESH, HOLDOUT), range(3))
+    assert leaks(source, fresh, holdout) == set()
+    assert ("rare_copies",) in leaks(source, orders(SOURCE, 1), holdout)
+
+
 def test_sticking_to_the_holdout_is_a_leak():
     card = evaluate(SOURCE, nudged(HOLDOUT), HOLDOUT, families=["privacy"])
     assert "of the holdout" in find(card, "near_copies").message

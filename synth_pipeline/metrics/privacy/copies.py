@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -17,11 +18,11 @@ from synth_pipeline.metrics.privacy.matching import OVERSTATED, Hashes, Search, 
 from synth_pipeline.metrics.privacy.projections import (
     Projection,
     entity_columns,
-    key_columns,
     keys,
     personal_columns,
 )
 from synth_pipeline.metrics.privacy.records import View, decoy, incomplete, views
+from synth_pipeline.metrics.wording import listed
 from synth_pipeline.settings import Role
 
 MOST_MATCHED = 200_000  # rows of a table that are looked up, where they are looked up many times
@@ -45,7 +46,9 @@ def _measure(
 
     def of_table(role: Role, hashes: np.ndarray) -> Hashes:
         owners = tables.entities.of_row[tables.span(role)]
-        return Hashes(hashes, owners, tables.positions(role)).sampled(share)
+        found = Hashes(hashes, owners, tables.positions(role)).sampled(share)
+        several_rows = len(tables.entities.numbers[role]) < tables.rows[role]
+        return found.once_each() if several_rows and strictness is _KEY else found
 
     def shuffled() -> Hashes | None:
         if not (stand_in := decoy(tables, columns)):
@@ -53,7 +56,14 @@ def _measure(
         return of_table("synthetic", projection.rehash(stand_in, tables.span("synthetic")))
 
     asked = {role: of_table(role, projection.hashes[tables.span(role)]) for role in tables.roles}
-    search = Search(asked, projection.surprisal, tables.rows, decoy=shuffled, tail=tail)
+    sizes = {role: round(len(own.hashes) / share) for role, own in asked.items()}
+    search = Search(
+        asked,
+        projection.surprisal,
+        sizes if strictness is _KEY else tables.rows,
+        decoy=shuffled,
+        tail=tail,
+    )
     for roles in real_tables(tables):
         exposure, unique = search.exposure(roles)
         is_name = all(column.identifying for column in projection.view)
@@ -107,8 +117,11 @@ def rare_copies(tables: Comparison) -> Output:
         yield from _measure(whole, view, replace(_PARTIAL, whole=True), share)
         for part in () if number else _parts(whole):
             yield from _measure(part, view, _PARTIAL, share)
-    for key in keys(tables):
-        yield from _measure(key, key_columns(tables), _KEY, share)
+    every_key = keys(tables)
+    columns = tuple(dict.fromkeys(chain.from_iterable(every_key)))
+    for key in every_key:
+        how = f", in {listed([column.name for column in key])}"
+        yield from _measure(Projection.of(tables, key, how), columns, _KEY, share)
     yield Sampling("rows looked up", round(share * tables.total_rows), tables.total_rows)
 
 

@@ -32,6 +32,11 @@ class Hashes:
         same hashes, so those that are looked up are still sought in the whole of each table."""
         return self if share >= 1 else self.take(sample_by_value(self.hashes, share))
 
+    def once_each(self) -> "Hashes":
+        """Each hash once for each entity, so that a person with many rows counts as one."""
+        pairs = self.hashes + self.owners.astype(np.uint64)
+        return self.take(np.sort(np.unique(pairs, return_index=True)[1]))
+
     def other_holders(self, searched: "Hashes") -> np.ndarray:
         """For each hash, how many other entities hold it there: 0, 1, or 2 for more."""
         return count_other_holders(searched.hashes, searched.owners, self.hashes, self.owners)

@@ -17,7 +17,6 @@ from synth_pipeline.metrics.privacy.records import (
     variety,
     views,
 )
-from synth_pipeline.metrics.wording import listed
 from synth_pipeline.settings import Role
 from synth_pipeline.tables.kinds import FEWEST_TO_SHOW
 
@@ -147,26 +146,32 @@ def _unrounded(tables: Comparison, column: Column) -> Column:
     return Column(column.facts, {}, "unrounded").put(code_of[column.codes], column.level_table)
 
 
-@shared
-def key_columns(tables: Comparison) -> View:
-    """What a key may be made of: the most varied columns, then shared personal values."""
+def _key_pools(tables: Comparison) -> list[list[Column]]:
+    """The most varied columns that describe an entity, the most varied of all, and the names."""
     columns = dict.fromkeys((*views(tables)[0], *personal_columns(tables, unique=False)))
     private = tuple(column for column in columns if column.name not in tables.settings.public)
-    varied = most_varied(tables, independent(tables, private))[:_MOST_KEY_COLUMNS]
-    names = [column for column in private if column.identifying and column not in varied]
-    return tuple(_unrounded(tables, column) for column in (*varied, *names))
+    varied = most_varied(tables, independent(tables, private))
+    return [
+        entity_columns(tables, tuple(varied))[:_MOST_KEY_COLUMNS],
+        varied[:_MOST_KEY_COLUMNS],
+        [column for column in varied if column.identifying],
+    ]
 
 
-def keys(tables: Comparison) -> Iterator[Projection]:
-    """Two or three columns that together tell people apart, as a birth date and a postcode do."""
-    columns, found = key_columns(tables), list[View]()
-    varied = columns[:_MOST_KEY_COLUMNS]
+def _keys_among(tables: Comparison, varied: list[Column]) -> list[View]:
+    found: list[View] = []
     for key in (*combinations(varied, 2), *combinations(varied, 3)):
         sizes = [variety(tables, column) for column in key]
         unique = prod(sizes) >= _UNIQUE_KEY * len(tables.entities.numbers["source"])
         smallest = not any(set(other) < set(key) for other in found)
         if unique and smallest and prod(sizes[1:]) >= _KEY_VARIETY:
             found.append(key)
-    names = tuple(column for column in columns if column.identifying)
-    for key in dict.fromkeys([*found[:_MOST_KEYS], *([names] if len(names) > 1 else [])]):
-        yield Projection.of(tables, key, f", in {listed([column.name for column in key])}")
+    return found[:_MOST_KEYS]
+
+
+def keys(tables: Comparison) -> list[View]:
+    """Two or three columns that together tell people apart, as a birth date and a postcode do."""
+    *pools, names = _key_pools(tables)
+    found = [key for pool in pools for key in _keys_among(tables, pool)]
+    found += [tuple(names)] if len(names) > 1 else []
+    return [tuple(_unrounded(tables, column) for column in key) for key in dict.fromkeys(found)]

@@ -65,8 +65,8 @@ def incomplete(tables: Comparison, *subject: str) -> Measurement | None:
 
 @shared
 def variety(tables: Comparison, column: Column) -> float:
-    """How many equally likely values would coincide as seldom as the source's do."""
-    counts = tables.counts(column, "source").astype(np.float64)
+    """How many equally likely values would coincide as seldom as those of source entities do."""
+    counts = tables.holders(column.codes, column.cells).astype(np.float64)
     return float(counts.sum() ** 2 / np.square(counts).sum())
 
 
