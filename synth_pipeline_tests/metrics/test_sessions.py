@@ -8,6 +8,7 @@ from scipy.stats import spearmanr
 from synth_pipeline import InputError, evaluate, metrics
 from synth_pipeline_tests.metrics import plain
 from synth_pipeline_tests.samples import (
+    PAGES,
     SERIES,
     START,
     VISITS,
@@ -66,6 +67,22 @@ def test_unseen_transitions_are_the_share_that_the_source_never_makes():
     expected = np.mean([step not in known for step in plain.sequences(synthetic, "transitions")])
     found = metrics.unseen_transitions(SOURCE, synthetic, sessions=VISITS)
     assert found == {"page": pytest.approx(expected)}
+
+
+def test_impossible_steps_block_below_the_tolerance_of_merely_new_ones():
+    source, fresh = visits(1_500), visits(1_500, 1)
+    last = ~fresh["visit"].duplicated(keep="last") & (fresh.index < len(fresh) / 2)
+    two_on = dict(zip(PAGES, np.roll(PAGES, 2), strict=True))
+    synthetic = fresh.assign(page=fresh["page"].mask(last, fresh["page"].map(two_on)))
+    known = set(plain.sequences(source, "transitions"))
+    expected = np.mean([step not in known for step in plain.sequences(synthetic, "transitions")])
+    check = find(
+        evaluate(source, synthetic, sessions=VISITS, families=["sessions"]),
+        "unseen_transitions",
+        "page",
+    )
+    assert (check.status, check.value) == ("fail", pytest.approx(expected))
+    assert 0.05 < expected < 0.15
 
 
 def test_without_a_key_a_session_is_one_combination_of_metadata():

@@ -19,12 +19,12 @@ from synth_pipeline.noise import compare_shares
 from synth_pipeline.parallel import thread_map
 
 # Good generators put up to 2.7% of rows into such combinations, and poor ones mostly over 19%.
-_TOLERANCE = 0.05
+TOLERANCE = 0.05
 # Rows expected of unrelated columns, as for a chi-squared test. Luck leaves one such cell in 150
 # empty, and the reference allows for that.
-_OFTEN = 5
+OFTEN = 5
 _NEVER = 0.01  # of those may be there, as the census has one female husband where it expects 6,500
-_NOTABLE = _TOLERANCE / 2  # of the rows would fall in a pair's empty cells, for it to get a check
+_NOTABLE = TOLERANCE / 2  # of the rows would fall in a pair's empty cells, for it to get a check
 _MOST_ROWS = 100_000  # of each table, which measure 5% to within 0.1 points
 _MOST_PAIRS = 1_000
 _OTHER = 255  # the cell of all categories beyond the commonest
@@ -73,7 +73,7 @@ def _empty_shares(cells: np.ndarray, counts: np.ndarray, pairs: np.ndarray) -> n
         for a in used[first]:
             for b in used[second]:
                 expected = counts[first, a] * (counts[second, b] / rows)
-                if max(a, b) < _OTHER and expected >= _OFTEN and joint[a, b] <= _NEVER * expected:
+                if max(a, b) < _OTHER and expected >= OFTEN and joint[a, b] <= _NEVER * expected:
                     shares[pair] += expected / rows
                 joint[a, b] = 0
     return shares
@@ -84,7 +84,7 @@ def _unseen(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Which cells the source all but never holds, and which of its rows would lie in such a cell
     if their own entity were left out. An entity's rows must lie together."""
-    counts, often = count(cells, len(expected)), expected >= _OFTEN
+    counts, often = count(cells, len(expected)), expected >= OFTEN
     never = often & (counts <= _NEVER * expected)
     own_rows = np.ones(len(cells), np.int64)
     if (count_holders(cells, len(expected), owners) < counts).any():
@@ -97,7 +97,7 @@ def _unseen(
 @metric(
     "dependence",
     label="share of rows with a combination that never occurs",
-    tolerance=_TOLERANCE,
+    tolerance=TOLERANCE,
     cause="the generator does not know that these values exclude each other",
 )
 def unseen_combinations(tables: Comparison) -> Output:
@@ -142,7 +142,7 @@ def unseen_combinations(tables: Comparison) -> Output:
         found = Measurement(*compare_shares(hits, owners, real_hits, real_owners))
         found.looks = -(-tried // len(pairs))
         found.subject = down.column.name, across.column.name
-        if (found.value or 0) > _TOLERANCE / 2:
+        if (found.value or 0) > TOLERANCE / 2:
             worst = np.bincount(cells[hits])
             first, second = divmod(int(worst.argmax()), _OTHER + 1)
             found.detail = (

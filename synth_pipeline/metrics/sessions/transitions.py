@@ -5,15 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from synth_pipeline.algorithms.counting import count
 from synth_pipeline.comparison import Column, Comparison
 from synth_pipeline.comparison.derived import TransitionKind, transition_table
 from synth_pipeline.comparison.layout import array
-from synth_pipeline.metrics.base import Output, metric
+from synth_pipeline.metrics.base import Measurement, Output, metric
+from synth_pipeline.metrics.dependence import combinations
 from synth_pipeline.metrics.distributions.categories import compare_categories
 from synth_pipeline.metrics.sessions.length import about_whole_sessions
 from synth_pipeline.metrics.shares import excess_share, unseen
 from synth_pipeline.noise import permutations
-from synth_pipeline.tables.encode import encode_text
+from synth_pipeline.tables.encode import encode_numbers, encode_text
 
 _LONGEST_LABEL = 8
 _ABOUT_STATES = {
@@ -95,6 +97,25 @@ def session_paths(tables: Comparison) -> Output:
     return about_whole_sessions(tables, _compare(tables, "session_paths"))
 
 
+def _impossible_steps(tables: Comparison, column: Column) -> Measurement:
+    """Steps that the source would often make if its states were unrelated, and never does. They
+    are held to the tolerance of any such combination, where a rare step may just be new."""
+    later = np.flatnonzero(tables.steps > 0)
+    positions, earlier = tables.order[later], tables.order[later - 1]
+    before, after = column.codes[earlier], column.codes[positions]
+    source = tables.part(positions, "source")
+    leaving, entering = (count(codes[source], column.cells) for codes in (before, after))
+    expected = leaving[before] * (entering[after] / max(source.stop, 1))
+    steps, distinct = encode_numbers(before * np.int64(column.cells) + after)
+    hits = unseen(tables, steps, len(distinct) + 1, positions) & (expected >= combinations.OFTEN)
+    if tables.time:  # tied times have no order
+        hits &= tables.time.codes[earlier] != tables.time.codes[positions]
+    found = excess_share(tables, hits, column.name, positions=positions)
+    found.tolerance = combinations.TOLERANCE
+    found.detail = "Each joins two common states that never follow each other in the source."
+    return found
+
+
 @metric(
     "sessions",
     label="share of transitions that the source never makes",
@@ -107,6 +128,7 @@ def unseen_transitions(tables: Comparison) -> Output:
         own = Sequences.load(tables, state, "transitions")
         hits = unseen(tables, own.codes, own.cells, own.positions)
         yield excess_share(tables, hits, state, positions=own.positions)
+        yield _impossible_steps(tables, own.column)
 
 
 @metric(
