@@ -25,7 +25,7 @@ from synth_pipeline.tables.schema import ColumnSpec, Original, Schema
 from synth_pipeline.tables.text import probe, share_matching
 
 _FEWEST_TO_COMPARE = 50  # values; with fewer, a holdout may lack them because it is a later period
-_MOST_SHARED = 0.5
+_MOST_SHARED = 0.5  # of the holdout's rows hold a source value, where values are reference data
 _SHORT_CODE = r"^\d{1,5}$"  # such as a postcode, which is near-unique only in a small table
 _FEW_SHARED = 0.2  # of the share that a random split of the rows would give
 

@@ -19,7 +19,7 @@ from synth_pipeline.metrics.wording import percent
 from synth_pipeline.noise import Estimate, compare_shares
 from synth_pipeline.settings import Role
 
-_TOLERANCE = 0.05
+_TOLERANCE = 0.05  # generators of the census that copy nothing score up to 0.013
 _REAL: list[Role] = ["source", "holdout"]
 _TRIED_PREDICATES = 6_000
 _MOST_CONDITIONS = 8

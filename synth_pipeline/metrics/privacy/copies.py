@@ -14,19 +14,15 @@ from synth_pipeline.metrics.privacy.exposure import (
     measure_exposure,
     real_tables,
 )
+from synth_pipeline.metrics.privacy.keys import entity_columns, keys, personal_columns
 from synth_pipeline.metrics.privacy.matching import OVERSTATED, Hashes, Search, sampled_share
-from synth_pipeline.metrics.privacy.projections import (
-    Projection,
-    entity_columns,
-    keys,
-    personal_columns,
-)
+from synth_pipeline.metrics.privacy.projections import Projection
 from synth_pipeline.metrics.privacy.records import View, decoy, incomplete, views
 from synth_pipeline.metrics.wording import listed
 from synth_pipeline.settings import Role
 
 MOST_MATCHED = 200_000  # rows of a table that are looked up, where they are looked up many times
-_TOLERANCE = 0.005
+_TOLERANCE = 0.005  # good generators of the census stay far below it, and synthpop copies 2%
 _WHOLE = Strictness(chance_share=1, tolerance=_TOLERANCE, fewest=1, whole=True)
 _PARTIAL = Strictness(chance_share=0.0025, tolerance=_TOLERANCE)
 # A generator that draws each value from real rows like the one it is making meets a few keys.

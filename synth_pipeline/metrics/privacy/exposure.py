@@ -31,9 +31,9 @@ _SAW_HOLDOUT = "the paths are mixed up, or the generator was trained on the hold
 _SUSPICIOUS = 2  # standard errors; below this no check warns, so no costlier reference is needed
 _TAIL_EVENTS = 10  # the strongest chance matches, whose spread shows how fast chance falls off
 _FAR_OUT = 0.1  # a match is beyond chance if no more than this many as strong are expected
-_MANY = 10  # or if so many are stronger than theory allows, and nothing else coincides
+_MANY = 10  # matches above `due` are beyond chance as a group, if nothing else coincides there
 _MOST_DUPLICATES = 4  # whole matches that a large candidate's own duplicates may explain
-_RECORDS_EACH = 5
+_RECORDS_EACH = 5  # of one entity that count as evidence; they share values, so not all do
 _ALONE = 0.6  # of its evidence is left to a single match, as real data has the odd duplicate
 
 

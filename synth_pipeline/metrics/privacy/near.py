@@ -28,7 +28,7 @@ from synth_pipeline.metrics.privacy.search import (
 )
 from synth_pipeline.settings import Role
 
-_TOLERANCE = 0.01
+_TOLERANCE = 0.01  # as many again as real records give each other
 # Among many columns all distances are alike, and a row that is merely average beats most of them.
 _CLOSER = 1.5  # times closer than the next real entity, at least
 _NEAR = Strictness(chance_share=0.01, tolerance=_TOLERANCE)

@@ -16,7 +16,7 @@ from synth_pipeline.tables.kinds import is_free_text
 # Short passages survive small edits. Long ones tell texts apart that are made of stock phrases.
 _PASSAGE_WORDS = (5, 12)
 _MOST_PASSAGES = 1_000_000
-_TOLERANCE = 0.01
+_TOLERANCE = 0.01  # as many again as real texts give each other
 _PASSAGE = Strictness(chance_share=0.01, tolerance=_TOLERANCE)
 _TAIL = 4.0  # further words in common, at least, that make a chance match e times rarer
 

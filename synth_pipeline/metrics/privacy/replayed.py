@@ -28,8 +28,8 @@ from synth_pipeline.parallel import thread_map
 from synth_pipeline.settings import Role
 from synth_pipeline.tables.kinds import FEWEST_ENTITIES, MOST_OWN_ROWS, is_near_unique
 
-PASSED_THROUGH = "the column is passed through, not replaced; if that is safe, list it in `public`"
-_TOLERANCE = 0.005
+_CAUSE = "the column is passed through, not replaced; if that is safe, list it in `public`"
+_TOLERANCE = 0.005  # as for copied records; a few values that are beyond chance block anyway
 _VALUE = Strictness(chance_share=1, tolerance=_TOLERANCE, whole=True)
 _KNOWN = 5  # more strength than chance is due to reach, which leaves it odds of 1 in 150
 _SHORTEST_ELSEWHERE = 5  # characters; shorter values turn up in other columns by chance
@@ -191,7 +191,7 @@ def _checked(one: Identifiers, found: Occurrences, public: np.ndarray) -> Output
     tolerance=_TOLERANCE,
     always_defined=True,
     needs=("interarrivals",),
-    cause=PASSED_THROUGH,
+    cause=_CAUSE,
 )
 def replayed_values(tables: Comparison) -> Output:
     """Per column of identifying values, the share of them that one real entity has and the
