@@ -94,7 +94,8 @@ def measure_exposure(
             found.append(_beyond_chance(exposure, role, strictness))
         for one in found:
             exposed = round((one.value or 0) * len(matches.strength))
-            one.detail = f"{exposed:,} of {len(matches.strength):,} {what} of the {role} {how}."
+            counted = f"At least {exposed:,} of {len(matches.strength):,}"
+            one.detail = f"{counted} {what} of the {role} {how}."
             one.subject, one.cause = subject, _SAW_HOLDOUT if role == "holdout" else ""
         yield from found
 

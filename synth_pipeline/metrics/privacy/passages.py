@@ -80,7 +80,7 @@ def replayed_passages(tables: Comparison) -> Output:
                     how = f"have passages of {length} words that only they and the candidate hold"
                     yield from measure_exposure(exposure, _PASSAGE, "texts", how, name)
                     measured = True
-        if not measured:
+        if not measured and tables.columns[name].facts.kind == "text":
             yield skipped(f"no real text has {_PASSAGE_WORDS[0]} words", name)
         total = sum(totals.values())
         yield Sampling(f"passages of {name} looked up", round(share * total), total)
