@@ -206,7 +206,7 @@ def main() -> None:
     parser.add_argument(
         "--trials", nargs="+", default=[one.name for one in iter_modules(trials.__path__)]
     )
-    parser.add_argument("--first-seed", type=int, default=1_000)
+    parser.add_argument("--first-seed", type=int, default=5_000)
     parser.add_argument("--faults", nargs="+", choices=list(SIZES), default=list(SIZES))
     parser.add_argument("--processes", type=int)
     options = parser.parse_args()

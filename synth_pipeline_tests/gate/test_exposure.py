@@ -53,7 +53,10 @@ def test_a_small_candidate_is_not_lost_in_a_large_source(leaks):
 
 def test_one_persons_many_rows_are_found(leaks):
     source, fresh, holdout = (
-        table.assign(customer_id=table.index // 8 + 1_000 * seed)
+        table.assign(
+            customer_id=table.index // 8 + 1_000 * seed,
+            email=[f"p{seed}.{n // 8}@example.org" for n in table.index],
+        )
         for seed, table in enumerate((SOURCE, FRESH, HOLDOUT))
     )
     assert leaks(source, stacked(fresh, source[:8].assign(customer_id=9_999)), holdout)
@@ -122,7 +125,7 @@ def test_the_headline_says_which_attacks_did_not_run():
 
 
 def test_a_loosened_limit_is_not_called_no_leak():
-    synthetic = stacked(FRESH, SOURCE[:3])
+    synthetic = stacked(FRESH, SOURCE[:12])
     limits = {"exact_copies": 0.5, "rare_copies": 0.5}
     assert "no leak" not in statement(synthetic, thresholds=limits)
     assert "loosened for exact_copies" in statement(synthetic, thresholds=limits)

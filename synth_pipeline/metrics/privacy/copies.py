@@ -15,7 +15,7 @@ from synth_pipeline.metrics.privacy.exposure import (
     real_tables,
 )
 from synth_pipeline.metrics.privacy.keys import entity_columns, keys, personal_columns
-from synth_pipeline.metrics.privacy.matching import OVERSTATED, Hashes, Search, sampled_share
+from synth_pipeline.metrics.privacy.matching import Hashes, Search, sampled_share
 from synth_pipeline.metrics.privacy.projections import Projection
 from synth_pipeline.metrics.privacy.records import View, decoy, incomplete, views
 from synth_pipeline.metrics.wording import listed
@@ -23,8 +23,13 @@ from synth_pipeline.settings import Role
 
 MOST_MATCHED = 200_000  # rows of a table that are looked up, where they are looked up many times
 _TOLERANCE = 0.005  # good generators of the census stay far below it, and synthpop copies 2%
-_WHOLE = Strictness(chance_share=1, tolerance=_TOLERANCE, fewest=1, whole=True)
-_PARTIAL = Strictness(chance_share=0.0025, tolerance=_TOLERANCE)
+# The census has true duplicates that theory would not expect. With less margin, fresh parts of it
+# are blocked; with more, ten copies among 1,000 of its rows are missed.
+_MARGIN = 6
+_WHOLE = Strictness(chance_share=1, tolerance=_TOLERANCE / 2, fewest=1, whole=True, margin=_MARGIN)
+# Real data may list one object under two ids, but not with the same personal values.
+_NAMED = replace(_WHOLE, records_each=5, margin=0)
+_PARTIAL = Strictness(chance_share=0.0025, tolerance=_TOLERANCE, margin=_MARGIN)
 # A generator that draws each value from real rows like the one it is making meets a few keys.
 _KEY = Strictness(chance_share=1, tolerance=0.05, fewest=0)
 _UNIQUE_KEY = 0.9  # of the source's rows; with more repeats it names a product or a route
@@ -35,7 +40,6 @@ def _measure(
     columns: View,
     strictness: Strictness,
     share: float = 1,
-    tail: float = OVERSTATED,
 ) -> Iterator[Measurement]:
     """The exposure in one projection of `columns`. A `share` of its hashes is looked up."""
     tables = projection.tables
@@ -54,12 +58,11 @@ def _measure(
     asked = {role: of_table(role, projection.hashes[tables.span(role)]) for role in tables.roles}
     sizes = {role: round(len(own.hashes) / share) for role, own in asked.items()}
     search = Search(
-        asked,
-        projection.surprisal,
-        sizes if strictness is _KEY else tables.rows,
-        decoy=shuffled,
-        tail=tail,
+        asked, projection.surprisal, sizes if strictness is _KEY else tables.rows, decoy=shuffled
     )
+    # A personal value that is unique in the source is far rarer than one in so many rows, which is
+    # all that counting can show. So such a match needs no allowance for related columns.
+    search = replace(search, tail=1) if strictness is _NAMED else search
     for roles in real_tables(tables):
         exposure, unique = search.exposure(roles)
         is_name = all(column.identifying for column in projection.view)
@@ -75,7 +78,7 @@ def _measure(
 @metric(
     "privacy",
     label="share of real records that are copied",
-    tolerance=_TOLERANCE,
+    tolerance=_WHOLE.tolerance,
     needs=("interarrivals",),
     cause=MEMORISED,
 )
@@ -87,11 +90,9 @@ def exact_copies(tables: Comparison) -> Output:
     view = views(tables)[0]
     yield from _measure(Projection.of(tables, view), view, _WHOLE)
     if own := personal_columns(tables, unique=True):
-        # A value that is unique in the source is rarer than one in so many rows, which is all that
-        # counting can show. So here the usual allowance for related columns is not made.
         view = tuple(dict.fromkeys(view + own))
         named = Projection.of(tables, view, ", personal values included")
-        yield from _measure(named, view, _WHOLE, tail=1)
+        yield from _measure(named, view, _NAMED)
 
 
 @metric(

@@ -33,8 +33,7 @@ _TAIL_EVENTS = 10  # the strongest chance matches, whose spread shows how fast c
 _FAR_OUT = 0.1  # a match is beyond chance if no more than this many as strong are expected
 _MANY = 10  # matches above `due` are beyond chance as a group, if nothing else coincides there
 _MOST_DUPLICATES = 4  # whole matches that a large candidate's own duplicates may explain
-_RECORDS_EACH = 5  # of one entity that count as evidence; they share values, so not all do
-_ALONE = 0.6  # of its evidence is left to a single match, as real data has the odd duplicate
+_ALONE = 0.6  # of their evidence is left to one or two matches, as real data has the odd duplicate
 
 
 class Matches(NamedTuple):
@@ -70,6 +69,8 @@ class Strictness:
     # A part of a record may be far more common in the candidate than in real data, so each such
     # match within the candidate explains one with a real record. A whole one has little excuse.
     whole: bool = False
+    margin: float = 0.0  # more strength than theory asks for, where the matches are few
+    records_each: int = 1  # of one entity that count as evidence, if no real records coincide
 
 
 def real_tables(tables: Comparison) -> list[list[Role]]:
@@ -149,9 +150,7 @@ def _beyond_chance(exposure: Exposure, role: Role, strictness: Strictness) -> Me
     """Counting cannot tell 3 matches from 0. Matches far stronger than any by chance can."""
     matches, chance = exposure.by_candidate[role], exposure.by_chance
     real = _strongest_by_entity(chance)[: _TAIL_EVENTS + 1]
-    # Where no real records coincide, several of one entity are several pieces of evidence.
-    each = _RECORDS_EACH if strictness.whole and not len(real) else 1
-    strongest = _strongest_by_entity(matches, each)
+    strongest = _strongest_by_entity(matches, 1 if len(real) else strictness.records_each)
     tail = max(exposure.tail, 2 * float((real - real[-1]).mean()) if len(real) else 0)
     # Each chance match shows in both of its records, and a large candidate has more tries.
     tries = 2 * exposure.scale * len(matches.strength) / max(len(chance.strength), 1)
@@ -163,7 +162,9 @@ def _beyond_chance(exposure: Exposure, role: Role, strictness: Strictness) -> Me
         bar = max([bar, *_strongest_by_entity(decoy[role])[:1]])
     own = exposure.own_repeats()
     own, beyond = own[np.isfinite(own) & (own > bar)], strongest[strongest > bar]
-    if bar > exposure.due or len(beyond) < max(_MANY, 2 * len(own)):
+    many = np.clip(2 * len(own), _MANY, 2 * _MANY if strictness.whole else None)
+    if bar > exposure.due or len(beyond) < many:
+        bar = max(bar, exposure.due + strictness.margin)
         beyond, own = (one[one >= bar - tail * math.log(_FAR_OUT)] for one in (beyond, own))
     explained = len(own)
     if strictness.whole:  # real data has duplicates, which a larger table is the first to show
@@ -172,7 +173,8 @@ def _beyond_chance(exposure: Exposure, role: Role, strictness: Strictness) -> Me
     if len(unexplained) < strictness.fewest:
         return Measurement(0.0, tolerance=0.0)
     # Where x matches as strong are expected, k of them occur with a chance of (x / (1 + x))^k.
-    counts = np.r_[_ALONE, 2 : len(unexplained) + 1]
+    counts = np.arange(1.0, len(unexplained) + 1)
+    counts[:2] *= _ALONE
     log_chances = -np.logaddexp(0, (unexplained - bar) / tail) * counts
     share = np.count_nonzero(matches.strength >= beyond[-1]) / len(matches.strength)
     noise = share / z_score(math.exp(log_chances[strictness.fewest - 1 :].min()))

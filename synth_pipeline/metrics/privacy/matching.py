@@ -11,7 +11,7 @@ from synth_pipeline.metrics.privacy.exposure import Exposure, Matches
 from synth_pipeline.settings import Role
 
 # Related columns overstate how unusual a match is: two that always agree count one surprise twice.
-OVERSTATED = 2.0
+_OVERSTATED = 2.0
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Search:
     searched: dict[Role, Hashes] | None = None  # if that is more than what is asked
     decoy: Callable[[], Hashes | None] = lambda: None
     combine: np.ufunc = np.maximum  # makes a record's strength of those of its hashes
-    tail: float = OVERSTATED
+    tail: float = _OVERSTATED
 
     def matches(self, role: Role, hits: np.ndarray, mutual: bool = False) -> Matches:
         """The records of one table, scored by those of its hashes that are `hits`."""
