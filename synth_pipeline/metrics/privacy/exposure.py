@@ -55,6 +55,7 @@ class Exposure:
     scale: float  # the candidate's size over that of the table that `by_chance` searched
     own_repeats: Callable[[], np.ndarray]  # strengths of matches within the candidate alone
     by_decoy: Callable[[], dict[Role, Matches]] = dict
+    alike: bool = True  # whether both real tables were scored in exactly the same way
     due: float = 0.0  # the strength at which, in theory, one chance match is expected in all
     tail: float = 1.0  # at least this much more strength makes a chance match e times rarer
 
@@ -141,7 +142,7 @@ def _beyond_references(
     for other, theirs in exposure.by_candidate.items():
         if other != role:
             # A filter that drops rows near the source leaves the holdout closer, and is no leak.
-            floor = [lambda: by_chance] if role == "holdout" else []
+            floor = [lambda: by_chance] if role == "holdout" or not exposure.alike else []
             yield highest(against(theirs), *floor, decoy)
     yield highest(by_chance, raised_by_own_repeats, decoy)
 

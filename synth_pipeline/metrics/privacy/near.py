@@ -139,6 +139,7 @@ def _measure(
             by_chance=Matches(score(real.first, real.second), _owners(tables, base)),
             scale=tries / tables.rows[base],
             own_repeats=own_repeats,
+            alike=not from_candidate,  # which sees only the closest record of each table
             by_decoy=lambda: scored(to_decoy()),
         )
 
