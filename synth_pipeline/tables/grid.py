@@ -88,7 +88,7 @@ def _lies_among(cell: str, values: list[str]) -> bool:
     numbers = [float(one) for one in values if _PLAIN_NUMBER.fullmatch(one)]
     if not (numbers and _PLAIN_NUMBER.fullmatch(cell)):
         return _is_like(cell, values)
-    spread = max(numbers) - min(numbers)
+    spread = (max(numbers) - min(numbers)) / len(numbers) ** 0.5  # few values understate a range
     return min(numbers) - spread <= float(cell) <= max(numbers) + spread
 
 
